@@ -1,0 +1,1 @@
+"""What every other package shares: reading X and y, threads, progress and shipped files."""

@@ -1,0 +1,65 @@
+"""X and y together, checked as scikit-learn expects of an estimator."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fshelpers.core.table import Table, as_table, as_two_dimensional
+from fshelpers.core.target import Target, as_target
+
+
+def read_problem(X: Any, y: Any, task: str = "auto") -> tuple[Table, Target]:
+    """Read X and y, and make sure that their rows belong together."""
+    table, target = as_table(X), as_target(y, task)
+    check_aligned(X, y, "y")
+    return table, target
+
+
+def check_aligned(X: Any, other: Any, name: str) -> None:
+    """Refuse a column of values that does not line up with the rows of X."""
+    rows, entries = (len(_sized(part)) for part in (X, other))
+    if rows != entries:
+        raise ValueError(f"X has {rows} rows but {name} has {entries}: inconsistent numbers of samples.")
+    if isinstance(X, pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame) and not X.index.equals(other.index):
+        raise ValueError(
+            f"X and {name} have different indexes, so their rows may not belong together. "
+            f"Pass {name}.loc[X.index] to match them by label, or {name}.to_numpy() to match them by position."
+        )
+
+
+def remember_columns(estimator: Any, table: Table) -> None:
+    """Set `n_features_in_`, `feature_names_in_` and the schema by which `read_like_training` reads later rows."""
+    estimator._schema = table.schema
+    validate_data(estimator, _header(table.names, table.schema.named), skip_check_array=True)
+
+
+def check_columns(estimator: Any, X: Any) -> Any:
+    """X as a DataFrame or an array, provided that it has the columns that the estimator was fitted on."""
+    check_is_fitted(estimator, "n_features_in_")
+    data, fitted = as_two_dimensional(X), estimator._schema
+    named = isinstance(data, pd.DataFrame)
+    names = data.columns if named else pd.RangeIndex(data.shape[1])
+    validate_data(estimator, _header(names, named), skip_check_array=True, reset=False)
+    if named and fitted.named and not names.equals(fitted.names):
+        new, old = next(pair for pair in zip(names, fitted.names, strict=True) if pair[0] != pair[1])
+        raise ValueError(f"X has column {new!r} where {old!r} stood in fit. Pass the same columns in the same order.")
+    return data
+
+
+def read_like_training(estimator: Any, X: Any) -> Table:
+    """Read new rows as the estimator's training rows were read."""
+    return X if isinstance(X, Table) else as_table(check_columns(estimator, X), estimator._schema)
+
+
+def _sized(part: Any) -> Any:
+    if isinstance(part, Table | Target):
+        return part.values
+    return part if hasattr(part, "__len__") else np.asarray(part)
+
+
+def _header(names: pd.Index, named: bool) -> Any:
+    """A stand-in for X with its columns alone. scikit-learn accepts only names that are distinct strings."""
+    row = np.zeros((1, len(names)))
+    return pd.DataFrame(row, columns=names) if named and names.is_unique and names.inferred_type == "string" else row

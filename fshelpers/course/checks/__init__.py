@@ -1,0 +1,1 @@
+"""The self-checks of the exercises, one module to a lesson."""

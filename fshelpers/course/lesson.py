@@ -1,0 +1,36 @@
+"""The first step of every lesson, and sentences that are computed from results."""
+
+import re
+from numbers import Number
+from typing import Any
+
+from IPython.display import Markdown, display
+
+from fshelpers.datasets.bundled import available, bundled_names, load_dataset
+from fshelpers.datasets.dataset import Dataset
+from fshelpers.plots.style import use_style
+
+
+def start(dataset: str, target: str | int | None = None) -> Dataset:
+    """Set the look of the figures, and load the lesson's table: a bundled name, or a file with its `target`."""
+    use_style()
+    name = str(dataset).lower()
+    if name in bundled_names():
+        return load_dataset((available([name]) or ["wdbc"])[0])
+    from fshelpers.datasets.files import load_table
+
+    return load_table(dataset, target=target)
+
+
+def say(template: str, **values: Any) -> None:
+    """Show Markdown with `values` filled in as by ``str.format``. Text among them stays text; lists get commas."""
+    display(Markdown(template.format(**{name: _as_text(value) for name, value in values.items()})))
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Number):
+        return value
+    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    # A dollar in its own element cannot pair up with another to open a formula.
+    escaped = re.sub(r"[\\`*_\[\]<>&|~#]", lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
+    return escaped.replace("$", "<span>&#36;</span>")

@@ -1,0 +1,1 @@
+"""The papers' tables, users' files, and generators that return their truth."""

@@ -1,0 +1,42 @@
+"""A table that is ready for selection."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset:
+    """Features and a target, as they were recorded: nothing is filled in or scaled.
+
+    Attributes
+    ----------
+    name : str
+    X : DataFrame
+        The features. A gap is NaN.
+    y : Series
+        The target.
+    about : str
+        What the table is, in a sentence or two.
+    split : tuple of two arrays, or None
+        Positions of the training and the test rows, where the table has an official split.
+    set_aside : DataFrame
+        Columns of the source that are no features, such as identifiers, row for row.
+    columns : DataFrame or None
+        For a user's file, how each of its columns was understood.
+    truth : tuple
+        For a generated table, the names of the columns that matter.
+    """
+
+    name: str
+    X: pd.DataFrame
+    y: pd.Series
+    about: str = ""
+    split: tuple[np.ndarray, np.ndarray] | None = None
+    set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
+    columns: pd.DataFrame | None = None
+    truth: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.name!r}: {len(self.X):,} rows, {self.X.shape[1]:,} features, target {self.y.name!r})"

@@ -1,0 +1,1 @@
+"""Estimators of mutual information, in bits: binned, Parzen and nearest-neighbour."""

@@ -1,0 +1,1 @@
+"""Keras networks behind scikit-learn estimators, their training, and relevance indices."""

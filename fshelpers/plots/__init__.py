@@ -1,0 +1,1 @@
+"""Figures. They draw results and compute none."""

@@ -1,0 +1,51 @@
+"""One look for every figure: the same colour for the same method, and users' text drawn as text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import seaborn as sns
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and three of Paul Tol's.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+INDIGO, WINE, OLIVE, GREY, INK = "#332288", "#882255", "#999933", "#999999", "#222222"
+PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INDIGO, WINE, OLIVE, GREY]
+
+COLOURS = {
+    **{"MLP": BLUE, "RBF": ORANGE, "SVM": GREEN},
+    **{"Parzen": INDIGO, "binned": RED, "nearest-neighbour": SKY},
+    **{"mRMR": RED, "difference": RED, "quotient": WINE, "max-relevance": OLIVE},
+    **{"BFSW": PURPLE, "joint MI": INDIGO, "ProbeSelector": ORANGE, "AutoSelector": BLUE},
+    **{"kept": BLUE, "dropped": GREY, "features": BLUE, "probes": ORANGE},
+    **{"all columns": INK, "truth": INK, "paper": INK, "guessing": GREY},
+}
+
+
+def use_style() -> None:
+    """Give every later figure of this process the look of the lessons."""
+    rc = {"figure.dpi": 90, "figure.constrained_layout.use": True, "grid.color": "#E8E8E8", "axes.titlesize": 12}
+    sns.set_theme(style="whitegrid", palette=PALETTE, font_scale=0.9, rc=rc)
+
+
+def colours(names: Iterable[Any]) -> dict[Any, str]:
+    """A colour for each name: its own if it is a known method, or else one that is still free."""
+    distinct = list(dict.fromkeys(names))
+    known = {name: COLOURS[name] for name in distinct if name in COLOURS}
+    free = [colour for colour in PALETTE if colour not in known.values()] or PALETTE
+    others = [name for name in distinct if name not in known]
+    return known | {name: free[number % len(free)] for number, name in enumerate(others)}
+
+
+def canvas(width: float = 7.5, height: float = 4.0, **grid: Any) -> tuple[Figure, Any]:
+    """A figure and its axes. pyplot forgets it, so a notebook shows it once: as the value of the cell."""
+    figure, axes = plt.subplots(figsize=(width, height), layout="constrained", **grid)
+    plt.close(figure)
+    return figure, axes
+
+
+def plain(text: object, limit: int = 32) -> str:
+    """A user's name or label, shortened, and safe from being read as a formula or hidden from a legend."""
+    words = " ".join(str(text).split())
+    words = words if len(words) <= limit else f"{words[: limit // 2]}…{words[-(limit // 2 - 1) :]}"
+    return (" " if words.startswith("_") else "") + words.replace("$", r"\$")

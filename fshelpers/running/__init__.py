@@ -1,0 +1,1 @@
+"""Papermill runs, reports, batches and the command line."""

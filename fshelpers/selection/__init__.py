@@ -1,0 +1,1 @@
+"""The selectors, one to a module."""
