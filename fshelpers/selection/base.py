@@ -42,7 +42,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, **rows: Any) -> Self:
         """`rows` is what a subclass's `fit` was told about the rows, such as their groups."""
-        table, target = read_problem(X, y, self.task)
+        table, target = read_problem(X, y, self._task())
         keep = table.positions(self.keep, "keep")
         selection = self._select(table, target, keep, **rows)
         remember_columns(self, table)
@@ -51,6 +51,9 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         if not self.order_.size:
             warnings.warn(self.reason_, NoSignalWarning, stacklevel=3)
         return self
+
+    def _task(self) -> str:
+        return self.task
 
     def _select(self, table: Table, target: Target, keep: list[int]) -> Selection:
         """Run the search with the columns `keep` already in."""
