@@ -1,0 +1,37 @@
+# Every target needs only Python 3.11 or newer and make: it builds .venv first when that is missing.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+READY := .venv/ready
+
+.PHONY: run test lint lab lessons bench site
+
+run: $(READY)  ## Execute the lessons into out/; for example make run ARGS="06 --quick"
+	$(BIN)/python -m fshelpers run $(ARGS)
+
+test: $(READY)  ## The tests, which include every lesson in quick mode
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(READY)
+	$(BIN)/python -m ruff check .
+	$(BIN)/python -m mypy
+
+lab: $(READY)
+	$(BIN)/python -m jupyterlab notebooks
+
+lessons: $(READY)  ## Execute the lessons in place, to commit them with their outputs
+	$(BIN)/python -m fshelpers.running.refresh $(ARGS)
+
+bench: .venv/ready-bench  ## Every benchmark; ARGS=speed or ARGS=quality for those whose name holds that word
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+site: .venv/ready-site  ## The lessons, the manual and the API reference as static pages in site/
+	$(BIN)/python -m sphinx --quiet --conf-dir docs/site . site
+
+$(READY): pyproject.toml
+	$(if $(wildcard .venv/pyvenv.cfg),,$(PYTHON) -m venv .venv)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[pima,dask,test]"
+	@echo ready > $@
+
+.venv/ready-%: $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@echo ready > $@
