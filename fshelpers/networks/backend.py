@@ -17,14 +17,18 @@ SECONDS_WORTH_CACHING = 0.1
 
 
 @contextmanager
-def running() -> Iterator[None]:
-    """Make JAX ready for compiled calls. In a forked copy of a process that used it, fail where JAX would hang."""
+def running(double: bool = False) -> Iterator[None]:
+    """Make JAX ready for compiled calls, in `double` precision if asked.
+
+    In a forked copy of a process that used JAX, fail where it would hang.
+    """
     if _start() != os.getpid():
         raise RuntimeError(
             "This process was forked from one that had already trained a network, and JAX would hang in it. "
             "Start workers afresh: use joblib's default back end, or multiprocessing.get_context('spawn')."
         )
-    yield
+    with jax.enable_x64(double):
+        yield
 
 
 def load_keras() -> ModuleType:
