@@ -1,0 +1,125 @@
+"""A small ReLU network whose penalty switches whole columns off.
+
+It minimises ``rms(relu(X W + b) V - Y) + λ Σ_j |W_j|`` with ``|V| = 1``, where ``W_j`` holds all weights of column j
+and the norms are Euclidean. The root makes λ independent of the noise in Y. The network meets ever new widths and
+sheds columns as they die, so it is written in NumPy and compiles nothing. It treats all columns alike, which is what
+lets a probe stand for a useless column.
+"""
+
+import numpy as np
+
+HIDDEN_UNITS = 32
+LEARNING_RATE = 0.03
+# Steps, and λ in units of 1/√rows. The penalty starts low, so that columns which matter together can find each other.
+STAGES = ((120, 0.11), (60, 0.3), (60, 0.75))
+LEAST_BATCH, MOST_BATCHES = 128, 8
+LEAST_ERROR = 0.1
+SEEDED_PAIRS = 4
+MOST_SCANNED_INPUTS, MOST_SCANNED_ROWS = 2000, 4000
+
+
+def train(X: np.ndarray, Y: np.ndarray, owners: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The weights W (inputs by units) and V (units by outputs), by Adam with a shrinking step after each move.
+
+    X and Y are centred float32 in random row order, and Y's variances sum to 1. `owners` gives each input's column.
+    """
+    rows, inputs = X.shape
+    first, second = _first_weights(X, Y, rng)
+    hidden = _Adam(first, np.append(owners, owners.max() + 1))  # the last row is the bias, which is never shrunk
+    output = _Adam(second, np.zeros(HIDDEN_UNITS, dtype=np.intp))
+    X, alive = np.column_stack([X, np.ones(rows, np.float32)]), np.arange(inputs + 1)
+    unit = float(np.linalg.norm(Y.T @ Y / rows)) / rows**0.5  # many classes leave less chance correlation with each
+    n_batches, total = min(MOST_BATCHES, max(1, rows // LEAST_BATCH)), sum(steps for steps, _ in STAGES)
+    for stage, (steps, penalty) in enumerate(STAGES):
+        batches = list(zip(np.array_split(X, n_batches), np.array_split(Y, n_batches), strict=True))
+        for step in range(hidden.count, hidden.count + steps):
+            rate = LEARNING_RATE * min(1, 3 * (1 - step / total))
+            to_hidden, to_output = gradients(*batches[step % n_batches], hidden.values, output.values)
+            hidden.shrink(penalty * unit * hidden.move(to_hidden, rate))
+            output.move(to_output, rate / 3)
+            output.values /= np.linalg.norm(output.values)
+        if stage:
+            lives = hidden.values.any(axis=1) | (alive == inputs)
+            X, alive = X[:, lives], alive[lives]
+            hidden.take(lives)
+    weights = np.zeros_like(first)
+    weights[alive] = hidden.values
+    return weights[:-1], output.values
+
+
+def gradients(X: np.ndarray, Y: np.ndarray, W: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The gradients of ``rms(relu(X W) V - Y)`` by W and V. Centring the residuals stands in for an output bias."""
+    active = np.maximum(X @ W, 0)
+    residuals = active @ V - Y
+    residuals -= residuals.sum(axis=0) / len(X)
+    residuals /= len(X) * max(LEAST_ERROR, float(np.vdot(residuals, residuals) / len(X)) ** 0.5)
+    back = np.dot(residuals, V.T)
+    back *= active > 0
+    return X.T @ back, active.T @ residuals
+
+
+class _Adam:
+    """Adam with one step size for each group of rows, so that shrinking a group solves the penalised problem."""
+
+    def __init__(self, values: np.ndarray, groups: np.ndarray) -> None:
+        self.values, self.groups, self.count = values, groups, 0
+        self.mean, self.square = np.zeros_like(values), np.zeros(groups.max() + 1)
+        self.weights_a_group = np.maximum(np.bincount(groups), 1) * values.shape[1]
+
+    def move(self, gradient: np.ndarray, rate: float) -> np.ndarray:
+        """Take a step, and return each group's step size."""
+        self.count += 1
+        self.square += (self._sums_of_squares(gradient) / self.weights_a_group - self.square) / min(self.count, 50)
+        sizes = rate / (np.sqrt(self.square) + 1e-8)
+        self.mean += 0.1 * (gradient - self.mean)
+        self.values -= self._by_row(sizes) * self.mean
+        return sizes
+
+    def shrink(self, lengths: np.ndarray) -> None:
+        """Shorten each group but the last by its length, or to nothing."""
+        lengths[-1] = 0
+        self.values *= self._by_row(np.maximum(0, 1 - lengths / np.sqrt(self._sums_of_squares(self.values) + 1e-24)))
+
+    def take(self, rows: np.ndarray) -> None:
+        """Go on with these rows only."""
+        self.values, self.mean, self.groups = self.values[rows], self.mean[rows], self.groups[rows]
+
+    def _sums_of_squares(self, matrix: np.ndarray) -> np.ndarray:
+        return np.bincount(self.groups, np.vecdot(matrix, matrix))
+
+    def _by_row(self, factors: np.ndarray) -> np.ndarray:
+        return factors.astype(np.float32)[self.groups, None]
+
+
+def _first_weights(X: np.ndarray, Y: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Random weights, with four units laid on each of the strongest products.
+
+    Descent seldom finds a pair among many columns by itself. The units ``relu(±a ± b)`` add up to
+    ``|a + b| - |a - b|``, which is close to the product of a and b.
+    """
+    W = rng.standard_normal((X.shape[1] + 1, HIDDEN_UNITS), np.float32)
+    W[:-1] /= X.shape[1] ** 0.5
+    W[-1] *= 0.7
+    V = rng.standard_normal((HIDDEN_UNITS, Y.shape[1]), np.float32)
+    direction = V[0] / np.linalg.norm(V[0])
+    signs = np.array([[1, -1, 1, -1], [1, -1, -1, 1]], np.float32)
+    for number, (a, b, sign) in enumerate(_strongest_products(X, Y @ direction, rng)):
+        units = slice(4 * number, 4 * number + 4)
+        W[a, units] += signs[0] / 2
+        W[b, units] += signs[1] / 2
+        V[units] = sign * np.outer(signs[0] * signs[1], direction)
+    return W, V / np.linalg.norm(V)
+
+
+def _strongest_products(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[tuple[int, int, float]]:
+    """The pairs of inputs, squares included, whose product has the largest covariance with y, and its sign."""
+    scanned = rng.permutation(X.shape[1])[:MOST_SCANNED_INPUTS]
+    sample, y = X[:MOST_SCANNED_ROWS, scanned], y[:MOST_SCANNED_ROWS]
+    products = np.triu((sample * y[:, None]).T @ sample)
+    products[np.diag_indices(len(scanned))] /= 2**0.5  # a square varies twice as much as a product
+    sizes, pairs = np.abs(products), []
+    for _ in range(SEEDED_PAIRS):
+        a, b = divmod(int(sizes.argmax()), len(scanned))
+        sizes[a, b] = 0
+        pairs.append((scanned[a], scanned[b], 1.0 if products[a, b] > 0 else -1.0))
+    return pairs
