@@ -22,6 +22,7 @@ from fshelpers.selection.probe_relevance import Contest
 from fshelpers.selection.probe_rows import shifts, swap_groups
 
 LEAST_NETWORKS, ROUNDS = 10, 2
+WIDE_WIN = 2.0
 LEAST_FDR = 0.001
 MOST_INPUTS, MOST_CELLS = 25_000, 25_000_000
 
@@ -103,9 +104,7 @@ class ProbeSelector(BaseSelector):
         for runs in self._rounds(table, target, groups) if tested.any() else []:
             relevance[table.varies], _, own[table.varies] = np.median(runs, axis=0)
             probes = runs[:, 1, tested[table.varies]]
-            above = count_above(relevance[tested], probes)
-            now, later = (p_values(times * above, times * probes.size) for times in (1, ROUNDS))
-            if np.array_equal(*(false_discovery_control(p) <= self.fdr for p in (now, later))):
+            if is_clear(relevance[tested], probes, self.fdr):
                 break
         self.relevance_, self.probe_relevance_ = relevance, probes
         above = count_above(relevance, probes)
@@ -162,6 +161,13 @@ def count_above(relevance: np.ndarray, probes: np.ndarray) -> np.ndarray:
 def p_values(above: np.ndarray, probes: int) -> np.ndarray:
     """``min(1, 2 (1 + above) / (1 + probes))``. A median passes a mark at most twice as often as one of its draws."""
     return np.minimum(1, 2 * (1 + above) / (1 + probes))
+
+
+def is_clear(relevance: np.ndarray, probes: np.ndarray, fdr: float) -> bool:
+    """Whether more probes like these would keep the same columns, and any win is too wide to be luck."""
+    above = count_above(relevance, probes)
+    now, later = (false_discovery_control(p_values(k * above, k * probes.size)) <= fdr for k in (1, ROUNDS))
+    return np.array_equal(now, later) and bool(not now.any() or relevance.max() > WIDE_WIN * probes.max())
 
 
 def _group_codes(groups: Any) -> np.ndarray:

@@ -7,6 +7,7 @@ import pytest
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.datasets.generators import NOISE_KINDS, make_friedman, make_madelon, make_noise, make_planted, make_xor
+from fshelpers.selection.probe import is_clear
 
 
 def fit(X, y, groups=None, **settings):
@@ -76,8 +77,8 @@ def test_many_classes():
 
 def test_a_useful_category_is_kept_and_many_levels_are_no_advantage():
     rng = np.random.default_rng(0)
-    X = pd.DataFrame({f"c{levels}": rng.integers(levels, size=500).astype(str) for levels in (2, 3, 12, 30, 60)})
-    X = X.assign(number=rng.normal(size=500), identifier=[f"row {row}" for row in range(500)])
+    X = pd.DataFrame({f"c{levels}": rng.integers(levels, size=500) for levels in (2, 3, 12, 30, 60)})
+    X = X.astype("category").assign(number=rng.normal(size=500), identifier=[f"row {row}" for row in range(500)])
     y = X["c12"].astype(int) % 2 + 0.5 * X["number"] + rng.normal(size=500)
     X.loc[::7, "number"] = np.nan
     assert set(fit(X, y).get_feature_names_out()) == {"c12", "number"}
@@ -109,6 +110,13 @@ def test_signal_is_still_found_in_dependent_rows(structure):
     data = make_noise(400, 10, structure=structure, task="regress", seed=50)
     y = data.y / 2 + data.X["x3"]
     assert fit(data.X, y, data.set_aside.get("group"), time_ordered=structure == "time_ordered").order_[0] == 3
+
+
+def test_a_narrow_win_is_not_clear_and_a_wide_one_is():
+    probes = np.linspace(0, 1, 100).reshape(10, 10)
+    assert is_clear(np.full(10, 5.0), probes, 0.1) and is_clear(np.full(10, 0.5), probes, 0.1)
+    assert not is_clear(np.full(10, 1.1), probes, 0.1)
+    assert not is_clear(np.array([5.0, *[0.5] * 9]), probes, 0.1)
 
 
 def test_p_values_and_the_cut_follow_their_formulas():
