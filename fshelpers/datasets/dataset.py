@@ -24,9 +24,11 @@ class Dataset:
     set_aside : DataFrame
         Columns of the source that are no features, such as identifiers, row for row.
     columns : DataFrame or None
-        For a user's file, how each of its columns was understood.
+        For a user's file, one row for each of its columns: `kind`, `role`, `gaps` and `note`.
     truth : tuple
         For a generated table, the names of the columns that matter.
+    notes : tuple
+        For a user's file, a sentence for each decision on the file as a whole, such as rows that were left out.
     """
 
     name: str
@@ -37,6 +39,7 @@ class Dataset:
     set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)
     columns: pd.DataFrame | None = None
     truth: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}: {len(self.X):,} rows, {self.X.shape[1]:,} features, target {self.y.name!r})"

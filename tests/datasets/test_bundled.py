@@ -66,7 +66,8 @@ def test_regression_tables():
 
 
 def test_a_change_to_one_copy_does_not_reach_the_next():
-    fs.load_dataset("thyroid").X.iloc[0, 0] = -1
+    first = fs.load_dataset("thyroid").X
+    first.iloc[0, 0] = -1
     assert fs.load_dataset("thyroid").X.iloc[0, 0] > 0
 
 

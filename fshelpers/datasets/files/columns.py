@@ -1,0 +1,142 @@
+"""One column's cells as numbers, dates or labels."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fshelpers.core.table import FEW_LEVELS
+from fshelpers.datasets.files.dates import look_like_dates, parse_dates
+from fshelpers.datasets.files.numbers import GAPS, TWO_MEANINGS, is_gap, leading_number, parse_numbers
+from fshelpers.datasets.files.sheet import as_text, tidy
+
+_COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
+_NOTHING = pa.scalar(None, pa.string())
+
+
+@dataclass
+class Column:
+    """Values (floats, dates or a Categorical), what kind they are, and anything the user should know about them."""
+
+    values: Any
+    kind: str
+    note: str = ""
+
+
+@dataclass
+class ColumnReader:
+    """Reads the column `name`. `wanted` is "number" or "category" if the user said so; `needed` columns are in use."""
+
+    name: str
+    rows: pd.Index
+    meanings: dict[str, str]
+    day_first: bool | None
+    codes: list[str] = field(default_factory=list)
+    wanted: str | None = None
+    needed: bool = False
+
+    def read(self, cells: pa.Array | pd.Series) -> Column:
+        """Understand the cells, or say which of them stands in the way."""
+        if isinstance(cells, pd.Series):
+            if cells.dtype.kind == "M":
+                return Column(pd.DatetimeIndex(cells).tz_localize(None), "date")
+            if cells.dtype.kind == "m":
+                return Column((cells / pd.Timedelta(days=1)).to_numpy(dtype=float), "number", "In days.")
+            if cells.dtype.kind in "iuf" and self.wanted != "category":
+                return self._numbers(cells.to_numpy(dtype=float, na_value=np.nan))
+            self.wanted, cells = self.wanted or "category", as_text(cells.tolist())
+        if self.wanted != "category" and (numbers := self._plain_numbers(cells)) is not None:
+            return self._numbers(numbers)
+        return self._by_distinct_cell(cells)
+
+    def _plain_numbers(self, cells: pa.Array) -> np.ndarray | None:
+        """The fast way, for a column that is spelt as programs spell numbers."""
+        try:
+            present = pc.if_else(pc.is_in(cells, _COMMON_GAPS), _NOTHING, cells)
+            numbers = present.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            return None
+        if self.meanings.get(".") != "." and pc.any(pc.match_substring_regex(cells, TWO_MEANINGS)).as_py():
+            return None
+        return numbers
+
+    def _by_distinct_cell(self, cells: pa.Array) -> Column:
+        encoded = cells.dictionary_encode()
+        spots, written = encoded.indices.to_numpy(), [tidy(text) for text in encoded.dictionary.to_pylist()]
+        codes = {code.casefold() for code in self.codes} | GAPS
+        texts = ["" if text.casefold() in codes else text for text in written]
+        if self.wanted != "category" and (present := np.flatnonzero([not is_gap(text) for text in texts])).size:
+            found = self._dates_or_numbers([texts[spot] for spot in present], present, spots)
+            if found is not None:
+                # Each row looks up its own cell among those that are present; -1 finds the gap appended to them.
+                lookup = np.full(len(texts), -1)
+                lookup[present] = np.arange(len(present))
+                if found.kind == "date":
+                    return Column(found.values.insert(len(present), pd.NaT)[lookup[spots]], "date", found.note)
+                return self._numbers(np.append(found.values, np.nan)[lookup[spots]], found.note)
+        return _labels(texts, spots, as_written=self.wanted == "category")
+
+    def _dates_or_numbers(self, texts: list[str], present: np.ndarray, spots: np.ndarray) -> Column | None:
+        def cell(position: int) -> str:
+            row = self.rows[np.argmax(spots == present[position])]
+            return f"Column {self.name!r} has {texts[position]!r} in row {row}"
+
+        if self.wanted is None and look_like_dates(texts):
+            dates, *others = parse_dates(texts, self.day_first)
+            if self.needed and dates.hasnans:
+                raise ValueError(
+                    f"{cell(dates.isna().argmax())}, which is no date like the rest. Write it as 2024-01-31."
+                )
+            if self.needed and others:
+                raise ValueError(
+                    f"{cell((dates != others[0]).argmax())}, where day and month could be either way round. "
+                    "Set day_first to True (--day-first) or to False (--no-day-first)."
+                )
+            if dates.notna().mean() > 0.5:
+                return Column(dates, "date", "Day and month could be either way round." if others else "")
+        numbers, unsettled, unit = parse_numbers(texts, self.meanings)
+        words = np.isnan(numbers)
+        if words.any():
+            if self.wanted is None and (~words).sum() <= max(FEW_LEVELS, 2 * words.sum()):
+                return None
+            raise ValueError(
+                f"{cell(int(words.argmax()))}, among numbers. If that marks a gap, name it with missing (--missing). "
+                "Otherwise mend it, or name the column with categorical (--categorical) or drop (--drop), or pass "
+                "over rows above the header with skip_rows (--skip-rows)."
+            )
+        if unsettled:
+            raise ValueError(
+                f"{cell(texts.index(unsettled))}, which could be a fraction or thousands. "
+                "Set decimal (--decimal) to '.' or to ','."
+            )
+        return Column(numbers, "number", f"In {unit}." if unit else "")
+
+    def _numbers(self, numbers: np.ndarray, note: str = "") -> Column:
+        if self.codes:
+            gaps = [float(code) if code.lstrip("-") == "inf" else leading_number(code) for code in self.codes]
+            numbers = np.where(np.isin(numbers, [gap for gap in gaps if gap is not None]), np.nan, numbers)
+        if (endless := np.isinf(numbers)).any():
+            raise ValueError(
+                f"Column {self.name!r} is infinite in row {self.rows[endless.argmax()]}. Mend it, or read it as a gap "
+                f"with missing='{numbers[endless][0]}' (--missing={numbers[endless][0]})."
+            )
+        return Column(numbers, "number", note)
+
+
+def _labels(texts: list[str], spots: np.ndarray, as_written: bool) -> Column:
+    """Spellings that differ only in letter case or by a final full stop become the commonest of them."""
+    keys = (
+        texts if as_written else [unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text for text in texts]
+    )
+    spelling = {"true": "true", "false": "false"} if set(keys) <= {"true", "false", ""} else {}
+    fixed = bool(spelling)
+    for position in np.argsort(-np.bincount(spots), kind="stable"):
+        spelling.setdefault(keys[position], texts[position])
+    labels = [spelling[key] for key in keys]
+    merged = [f"{text!r} as {label!r}" for text, label in zip(texts, labels, strict=True) if text != label]
+    note = f"Read {', '.join(merged[:3])}{' and so on' if merged[3:] else ''}." if merged and not fixed else ""
+    return Column(pd.Categorical([label or None for label in labels])[spots], "category", note)

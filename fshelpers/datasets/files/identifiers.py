@@ -1,0 +1,54 @@
+"""Columns that name, date or describe the rows, and do not measure them."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.core.table import FEW_LEVELS, MOST_LEVELS
+from fshelpers.datasets.files.columns import Column
+
+LEAST_ROWS = 10
+_WHO = "patient|subject|participant|person|customer|client|user|sample|record|case|row|animal|respondent"
+_NAMED_AS_ONE = re.compile(
+    rf"(?i:(.*[\W_])?(id|uuid|identifier|mrn)|id[\W_].*|({_WHO})[\W_]?(id|no\.?|nr|num|number|code|#)?|unnamed: \d+)"
+    r"|.*[a-z](ID|Id)"
+)
+_NAMED_AS_DATE = re.compile(r"(?<![a-z])date(?![a-z])", re.IGNORECASE)
+
+
+def recognise(name: str, column: Column) -> Column:
+    """The column, with its kind changed to "identifier", "free text" or "date" if it is one."""
+    if column.kind == "number":
+        return _among_numbers(name, column)
+    return _among_labels(name, column) if column.kind == "category" else column
+
+
+def _among_numbers(name: str, column: Column) -> Column:
+    values = column.values[~np.isnan(column.values)]
+    if _NAMED_AS_DATE.search(name) and values.min() > 10_000 and values.max() < 60_000:
+        return Column(
+            pd.to_datetime(column.values, unit="D", origin="1899-12-30"), "date", "A spreadsheet's day numbers."
+        )
+    if len(values) < LEAST_ROWS or (values[:100] % 1).any() or (values % 1).any():
+        return column
+    if _NAMED_AS_ONE.fullmatch(name) and len(pd.unique(values)) > min(FEW_LEVELS, len(values) - 1):
+        return replace(column, kind="identifier", note="Its name marks it as an identifier.")
+    span, steps = np.ptp(values) + 1, np.diff(values)
+    in_order = span <= 2 * len(values) and ((steps > 0).all() or (steps < 0).all())
+    if in_order or (span == len(values) and len(pd.unique(values)) == len(values)):
+        return replace(column, kind="identifier", note="It numbers the rows.")
+    return column
+
+
+def _among_labels(name: str, column: Column) -> Column:
+    labels, rows = column.values.categories, int(column.values.notna().sum())
+    too_many = len(labels) > max(MOST_LEVELS, rows / 10) or (rows >= LEAST_ROWS and len(labels) > 0.6 * rows)
+    if too_many and np.mean([label.count(" ") for label in labels[:1000]]) >= 2.5:
+        return replace(column, kind="free text", note="Sentences, few of them alike.")
+    if too_many:
+        return replace(column, kind="identifier", note=f"It has {len(labels):,} different labels in {rows:,} rows.")
+    if _NAMED_AS_ONE.fullmatch(name) and len(labels) > FEW_LEVELS:
+        return replace(column, kind="identifier", note="Its name marks it as an identifier.")
+    return column

@@ -1,0 +1,223 @@
+"""`load_table`: the user's choices applied to a sheet's columns."""
+
+import codecs
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from fshelpers.core.messages import check_choice, check_count
+from fshelpers.core.target import as_target
+from fshelpers.datasets.dataset import Dataset
+from fshelpers.datasets.files.columns import Column, ColumnReader
+from fshelpers.datasets.files.identifiers import recognise
+from fshelpers.datasets.files.numbers import marks_in_use
+from fshelpers.datasets.files.sheet import Sheet, as_text, tidy
+from fshelpers.datasets.files.sources import from_frame, read_file
+
+
+def load_table(
+    source: str | PathLike[str] | pd.DataFrame | Dataset,
+    target: str | int | None = None,
+    *,
+    task: str = "auto",
+    keep: Any = (),
+    drop: Any = (),
+    aside: Any = (),
+    categorical: Any = (),
+    numeric: Any = (),
+    missing: Any = (),
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    skip_rows: int = 0,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+    encoding: str = "utf-8",
+) -> Dataset:
+    """Read a table of your own, of at most 50 million cells and 50,000 columns.
+
+    A column is given by its name, in any letter case, or by its position from 0. An argument that takes columns
+    takes one or a list.
+
+    Parameters
+    ----------
+    source : path, DataFrame or Dataset
+        CSV or TSV (also as .gz, .bz2, .xz, .zst or .zip), Excel, OpenDocument, Parquet or ARFF.
+    target : column, optional
+        What is to be predicted; by default the last column. Rows without it are left out.
+    task : {"auto", "classify", "regress"}
+        What the target has to be fit for.
+    keep : columns
+        Features, even if they look like identifiers, dates or free text, which are otherwise left out.
+    drop : columns
+        Left out unread.
+    aside : columns
+        Read, but put in `set_aside` and not in `X`: the subject or the time of each row.
+    categorical, numeric : columns
+        Read as labels, exactly as they are written, or as numbers.
+    missing : codes, or a dict of column to codes
+        Further marks of a gap, such as ``-999``. ``"glucose=0"`` is a code for one column.
+    sheet : str or int, optional
+        The workbook's sheet; needed only if several could hold the table.
+    header : bool, optional
+        Whether the first row holds names; needed only if that is in doubt.
+    skip_rows : int
+        Rows at the top to pass over.
+    delimiter, decimal : str, optional
+        What stands between values, and ``"."`` or ``","`` for numbers such as 1,234 that could mean two things.
+    day_first : bool, optional
+        Whether 01/02/2024 is in February, if the other dates do not tell.
+    encoding : str
+        Of a text file.
+
+    Returns
+    -------
+    Dataset
+        `columns` says how each column was understood and used, and `notes` what was decided about the rest.
+
+    Raises
+    ------
+    ValueError
+        If the file can be read in more than one way, or in none. The message names the option that settles it.
+    """
+    _check_options(task, header, skip_rows, decimal, day_first)
+    if isinstance(source, Dataset):
+        name, table = source.name, from_frame(pd.concat([source.set_aside, source.X, source.y], axis=1))
+        target = -1 if target is None else target
+    elif isinstance(source, pd.DataFrame):
+        name, table = "table", from_frame(source)
+    elif isinstance(source, str | PathLike):
+        path, delimiter = Path(source).expanduser(), "\t" if delimiter in ("tab", r"\t") else delimiter
+        reading = {"sheet": sheet, "header": header, "skip_rows": skip_rows, "delimiter": delimiter}
+        name, table = path.name, read_file(path, target, encoding=_codec(encoding), **reading)
+    else:
+        raise ValueError(f"source must be a path, a DataFrame or a Dataset; got {type(source).__name__}.")
+    if len(table.names) < 2 or len(table.rows) < 2:
+        raise ValueError(f"A table needs two rows and two columns; got {len(table.rows)} and {len(table.names)}.")
+    roles = _choices(table, target=-1 if target is None else [target], keep=keep, drop=drop, aside=aside)
+    kinds = _choices(table, categorical=categorical, numeric=numeric)
+    if isinstance(source, Dataset):
+        roles = dict.fromkeys(range(source.set_aside.shape[1]), "aside") | roles
+    if target is None:
+        table.notes.append(f"No target was named, so it is the last column, {table.names[-1]!r}.")
+    meanings, codes, columns = _meanings(table, decimal), _gap_codes(table, missing), []
+    for position, (label, cells) in enumerate(zip(table.names, table.columns, strict=True)):
+        wanted = {"categorical": "category", "numeric": "number"}.get(kinds.get(position, ""))
+        reader = ColumnReader(label, table.rows, meanings, day_first, codes[None] + codes[position], wanted)
+        columns.append(_read(reader, cells, roles.get(position)))
+    data = _assemble(name, table, columns, roles, task, None if isinstance(source, str | PathLike) else table.rows)
+    return replace(data, about=source.about) if isinstance(source, Dataset) else data
+
+
+def _check_options(task: str, header: Any, skip_rows: Any, decimal: Any, day_first: Any) -> None:
+    check_choice("task", task, ("auto", "classify", "regress"))
+    check_choice("header", header, (None, True, False))
+    check_choice("day_first", day_first, (None, True, False))
+    check_choice("decimal", decimal, (None, ".", ","))
+    check_count("skip_rows", skip_rows, 0)
+
+
+def _codec(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        raise ValueError(f"There is no encoding {encoding!r}. Try 'utf-8', 'cp1252' or 'utf-16'.") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _listed(value: Any) -> list[Any]:
+    items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return [item for item in items if item is not None]
+
+
+def _choices(table: Sheet, **arguments: Any) -> dict[int, str]:
+    """For each column that is named, the argument that names it. The arguments exclude each other."""
+    chosen: dict[int, str] = {}
+    for argument, wanted in arguments.items():
+        for position in (table.find(column, argument) for column in _listed(wanted)):
+            if chosen.setdefault(position, argument) != argument:
+                raise ValueError(
+                    f"Column {table.names[position]!r} is given as both {chosen[position]} and {argument}. Choose one."
+                )
+    return chosen
+
+
+def _gap_codes(table: Sheet, missing: Any) -> dict[int | None, list[str]]:
+    """The user's marks of a gap for each position, and under None those for every column."""
+    if isinstance(missing, Mapping):
+        pairs = [(column, code) for column, codes in missing.items() for code in _listed(codes)]
+    else:
+        split = [(str(code).rpartition("="), code) for code in _listed(missing)]
+        pairs = [(column, rest) if column.strip("<>") else (None, code) for (column, _, rest), code in split]
+    found = defaultdict(list)
+    for column, code in pairs:
+        found[None if column is None else table.find(column, "missing")].append(tidy(as_text([code])[0].as_py()))
+    return found
+
+
+def _meanings(table: Sheet, decimal: str | None) -> dict[str, str]:
+    """The decimal mark by which to read 1.234 (under ".") and 1,234 (under ","), where the table settles it."""
+    marks = {decimal} if decimal else marks_in_use([cells for cells in table.columns if isinstance(cells, pa.Array)])
+    if len(marks) == 1 and (decimal or marks == {"."} or table.delimiter != ","):
+        return dict.fromkeys(".,", marks.pop())
+    # Semicolons are what a spreadsheet writes where the comma is the decimal mark.
+    return {} if table.delimiter == ";" else {".": "."}
+
+
+def _read(reader: ColumnReader, cells: Any, role: str | None) -> Column:
+    if role == "drop":
+        return Column(None, "unread", "Dropped on request.")
+    reader.needed, left_to_us = role is not None, reader.wanted is None and role in (None, "aside")
+    column = reader.read(cells)
+    if pd.isna(column.values).all():
+        if role is not None:
+            raise ValueError(f"Column {reader.name!r}, given as {role}, is empty. Choose another.")
+        return Column(None, "empty", "It holds no values.")
+    return recognise(reader.name, column) if left_to_us else column
+
+
+def _assemble(
+    name: str, table: Sheet, columns: list[Column], roles: dict[int, str], task: str, index: pd.Index | None
+) -> Dataset:
+    spot = next(position for position, role in roles.items() if role == "target")
+    if columns[spot].kind == "date":
+        raise ValueError(f"The target {table.names[spot]!r} holds dates. Turn them into a number of days, or a class.")
+    known = ~pd.isna(columns[spot].values)
+    if not known.all():
+        table.notes.append(f"{(~known).sum():,} of {len(known):,} rows are left out because their target is missing.")
+    parts: dict[str, dict[str, Any]] = {"target": {}, "feature": {}, "set aside": {}, "left out": {}}
+    described = []
+    for position, (label, column) in enumerate(zip(table.names, columns, strict=True)):
+        usual = "feature" if column.kind in ("number", "category") else "left out"
+        role = {"target": "target", "keep": "feature", "aside": "set aside"}.get(roles.get(position, ""), usual)
+        values = None if column.values is None else _finished(column.values[known])
+        if values is not None:
+            parts["set aside" if role == "left out" else role][label] = values
+        described.append((column.kind, role, 0 if values is None else int(pd.isna(values).sum()), column.note))
+    summary = pd.DataFrame(
+        described, index=pd.Index(table.names, name="column"), columns=["kind", "role", "gaps", "note"]
+    )
+    if not parts["feature"]:
+        others = ", ".join(f"{label!r} ({kind})" for label, kind in summary["kind"].drop(table.names[spot])[:8].items())
+        raise ValueError(f"No feature is left; the other columns are {others}. Name those to use with keep (--keep).")
+    rows = pd.RangeIndex(known.sum()) if index is None else index[known]
+    X, set_aside = (pd.DataFrame(parts[role], index=rows) for role in ("feature", "set aside"))
+    y = pd.Series(parts["target"][table.names[spot]], index=rows, name=table.names[spot])
+    if as_target(y, task).is_class and not as_target(y).is_class:
+        y = y.astype("category")
+    return Dataset(name, X, y, f"The table {name}.", set_aside=set_aside, columns=summary, notes=tuple(table.notes))
+
+
+def _finished(values: Any) -> Any:
+    """Whole numbers without gaps become integers, and a category forgets the labels of rows that are gone."""
+    if isinstance(values, pd.Categorical):
+        return values.remove_unused_categories()
+    whole = isinstance(values, np.ndarray) and not (values[:20] % 1).any() and not (values % 1).any()
+    return values.astype(np.int64) if whole and np.abs(values).max() < 2**53 else values

@@ -1,0 +1,135 @@
+"""Each format as a `Sheet`."""
+
+import lzma
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+from python_calamine import CalamineError, CalamineWorkbook
+
+from fshelpers.core.messages import nearest_names
+from fshelpers.datasets.files.delimited import UNPACKERS, open_text, read_delimited
+from fshelpers.datasets.files.layout import HEAD_ROWS, find_table
+from fshelpers.datasets.files.sheet import MOST_BYTES, TAKE_LESS, Sheet, as_text, check_size, distinct_names, name_key
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+PARQUET = {".parquet", ".pq"}
+OTHER_FORMATS = {".json", ".jsonl", ".xml", ".html", ".pdf", ".docx", ".sav", ".dta", ".rds", ".mat", ".npy", ".pkl"}
+DAMAGED = (OSError, EOFError, CalamineError, pa.ArrowException, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+def read_file(
+    path: Path, target: Any, *, sheet: Any, header: bool | None, skip_rows: int, delimiter: str | None, encoding: str
+) -> Sheet:
+    """Read the format that the file's name gives; a name that gives none means delimited text."""
+    if not path.is_file():
+        beside = [file.name for file in path.parent.glob("*.*")]
+        raise ValueError(f"There is no file {str(path)!r}. {nearest_names(path.name, beside) if beside else ''}")
+    suffix = (path.with_suffix("") if path.suffix.lower() in UNPACKERS else path).suffix.lower()
+    if suffix in OTHER_FORMATS:
+        raise ValueError(f"{suffix} files are not read. Save the table as CSV, Excel, Parquet or ARFF.")
+    if sheet is not None and suffix not in WORKBOOKS:
+        raise ValueError(f"sheet is for a workbook, and {path.name} is not one. Leave it out.")
+    try:
+        if suffix in PARQUET:
+            return _from_parquet(path)
+        if suffix == ".arff":
+            return _from_arff(path, encoding)
+        if suffix in WORKBOOKS:
+            return _from_workbook(path, sheet, target, header, skip_rows)
+        cells, delimiter = read_delimited(path, encoding, delimiter, skip_rows)
+    except UnicodeError:
+        raise ValueError(
+            f"{path.name} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set encoding (--encoding): "
+            "'cp1252' for a CSV file from Excel in Western Europe or the Americas, 'utf-16' for its Unicode text."
+        ) from None
+    except DAMAGED as error:
+        raise ValueError(f"{path.name} cannot be read as a {path.suffix} file: {error}. Export it again.") from None
+    return replace(find_table(cells, header), delimiter=delimiter)
+
+
+def from_frame(frame: pd.DataFrame) -> Sheet:
+    """Numbers, dates and declared categories keep their type. Anything else is read as a file's text would be."""
+    check_size(*frame.shape)
+    notes: list[str] = []
+    labels = (" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in frame.columns)
+    columns = [
+        column if column.dtype.kind in "iufMm" or column.dtype == "category" else as_text(column.tolist())
+        for _, column in frame.items()
+    ]
+    return Sheet(distinct_names(labels, notes), columns, frame.index, notes)
+
+
+def _from_parquet(path: Path) -> Sheet:
+    with path.open("rb") as stream:
+        file = pyarrow.parquet.ParquetFile(stream)
+        check_size(file.metadata.num_rows, file.metadata.num_columns)
+        frame = file.read(use_pandas_metadata=True).to_pandas()
+    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+    return from_frame(frame.set_axis(frame.index + 1))
+
+
+def _from_arff(path: Path, encoding: str) -> Sheet:
+    from scipy.io.arff import ArffError, loadarff
+
+    _check_bytes(path, MOST_BYTES // 10)
+    with open_text(path, encoding) as text:
+        try:
+            records, declared = loadarff(text)
+        except (ArffError, NotImplementedError, StopIteration, IndexError, ValueError) as error:
+            raise ValueError(
+                f"{path.name} cannot be read as ARFF ({str(error) or 'it has no @data'}). Sparse files, string "
+                "attributes and labels outside ASCII need to be saved as CSV."
+            ) from None
+    frame = pd.DataFrame(records, index=pd.RangeIndex(1, len(records) + 1))
+    for name, kind in zip(declared.names(), declared.types(), strict=True):
+        if kind == "nominal":
+            frame[name] = frame[name].str.decode("ascii").astype("category")
+    return from_frame(frame)
+
+
+def _from_workbook(path: Path, wanted: Any, target: Any, header: bool | None, skip_rows: int) -> Sheet:
+    _check_bytes(path, MOST_BYTES // 10)
+    with path.open("rb") as stream:
+        book = CalamineWorkbook.from_filelike(stream)
+    name = _sheet_with_table(book, target) if wanted is None else _named_sheet(book.sheet_names, wanted)
+    cells = book.get_sheet_by_name(name)
+    check_size(cells.total_height + 1, cells.total_width + 1)
+    rows = cells.to_python(skip_empty_area=False)
+    rows[:skip_rows] = [[""] * len(row) for row in rows[:skip_rows]]
+    table = find_table([as_text(column) for column in zip(*rows, strict=True)], header)
+    if len(book.sheet_names) > 1:
+        table.notes.insert(0, f"The table is the sheet {name!r}.")
+    return table
+
+
+def _named_sheet(names: list[str], wanted: Any) -> str:
+    alike = [name for name in names if name_key(name) == name_key(str(wanted))]
+    if alike and not isinstance(wanted, int):
+        return wanted if wanted in alike else alike[0]
+    if str(wanted).isdecimal() and int(wanted) < len(names):
+        return names[int(wanted)]
+    raise ValueError(f"The workbook has no sheet {wanted!r}. {nearest_names(wanted, names)}")
+
+
+def _sheet_with_table(book: CalamineWorkbook, target: Any) -> str:
+    """The only sheet that holds anything, or else the only one whose header names the target."""
+    if len(book.sheet_names) == 1:
+        return book.sheet_names[0]
+    heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS) for name in book.sheet_names}
+    filled = [name for name, rows in heads.items() if rows] or book.sheet_names[:1]
+    key = name_key(target) if isinstance(target, str) else None
+    naming = [name for name in filled if any(name_key(str(cell)) == key for row in heads[name] for cell in row)]
+    if len(naming or filled) > 1:
+        raise ValueError(f"The table could be on any of the sheets {naming or filled}. Name one with sheet (--sheet).")
+    return (naming or filled)[0]
+
+
+def _check_bytes(path: Path, most: int) -> None:
+    if path.stat().st_size > most:
+        raise ValueError(f"{path.name} is past the limit of {most:,} bytes for its format. Use CSV. {TAKE_LESS}")

@@ -1,0 +1,63 @@
+"""A warning about a table, and what the searches for one share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.core.target import Target
+
+MOST_ROWS = 5_000
+LEAST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Trap:
+    """One warning.
+
+    Attributes
+    ----------
+    kind : str
+    columns : tuple of str
+        Every column that it concerns; none if it is about the rows.
+    message : str
+        Plain text that says what was seen and what to do.
+    """
+
+    kind: str
+    columns: tuple[str, ...]
+    message: str
+
+
+def trap_on(kind: str, columns: Iterable[object], message: str) -> list[Trap]:
+    """A trap whose message has the columns in the place of ``{}``, or no trap if there are no columns."""
+    names = tuple(map(str, columns))
+    return [Trap(kind, names, message.replace("{}", listed(names), 1))] if names else []
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """The first names in quotes, and how many more there are."""
+    quoted = [repr(str(name)) for name in names]
+    parts = quoted if len(quoted) <= most + 1 else [*quoted[:most], f"{len(quoted) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def some_rows(rows: int) -> np.ndarray:
+    """At most `MOST_ROWS` positions, shuffled so that the file's own order plays no part."""
+    return np.random.default_rng(0).permutation(rows)[:MOST_ROWS]
+
+
+def target_matrix(target: Target) -> np.ndarray:
+    """One indicator for each class, or one column of ranks, which a heavy tail cannot dominate."""
+    if target.is_class:
+        return (target.values[:, None] == np.unique(target.values)).astype(float)
+    return pd.Series(target.values).rank(pct=True).to_numpy()[:, None]
+
+
+def is_sorted(target: Target) -> bool:
+    """Whether the rows come class by class, or in the order of the quantity."""
+    steps = np.diff(target.values)
+    if target.is_class:
+        return np.count_nonzero(steps) < target.n_classes
+    return bool((steps >= 0).all() or (steps <= 0).all())
