@@ -18,6 +18,7 @@ from fshelpers.core.target import Target
 from fshelpers.core.threads import thread_count
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.base import BaseSelector, Selection
+from fshelpers.selection.limits import check_size
 from fshelpers.selection.probe_relevance import Contest
 from fshelpers.selection.probe_rows import shifts, swap_groups
 
@@ -61,7 +62,7 @@ class ProbeSelector(BaseSelector):
     order_ : ndarray of int
         Positions of the kept columns, best first.
     history_ : DataFrame
-        One row for each `column`, best first: its `relevance`, the part of that which is its `own_relevance` (the
+        One row for each `feature`, best first: its `relevance`, the part of that which is its `own_relevance` (the
         rest is lent by columns that it resembles), the number of `probes_above` it, its `p_value`, its `q_value`
         (the lowest `fdr` at which these p-values keep it) and whether it was `kept`.
     reason_ : str
@@ -98,7 +99,7 @@ class ProbeSelector(BaseSelector):
     def _select(self, table: Table, target: Target, keep: list[int], groups: Any = None) -> Selection:
         check_number("fdr", self.fdr, LEAST_FDR, 1, closed=True)
         check_choice("time_ordered", self.time_ordered, (False, True, np.False_, np.True_))
-        _check_size(table)
+        check_size(self, table, MOST_INPUTS, MOST_CELLS)
         tested = table.varies & ~np.isin(np.arange(len(table.names)), keep)
         relevance, own, probes = np.zeros(len(tested)), np.zeros(len(tested)), np.zeros((0, 0))
         for runs in self._rounds(table, target, groups) if tested.any() else []:
@@ -112,7 +113,7 @@ class ProbeSelector(BaseSelector):
         q_values[tested] = false_discovery_control(self.p_values_[tested])
         kept, ranking = q_values <= self.fdr, np.argsort(-relevance, kind="stable")
         kept[keep] = True
-        history = pd.DataFrame({"column": table.names.to_flat_index(), "relevance": relevance, "own_relevance": own})
+        history = pd.DataFrame({"feature": table.names.to_flat_index(), "relevance": relevance, "own_relevance": own})
         history = history.assign(probes_above=above, p_value=self.p_values_, q_value=q_values, kept=kept).iloc[ranking]
         return Selection(ranking[kept[ranking]], history.reset_index(drop=True), self._reason(history))
 
@@ -145,7 +146,7 @@ class ProbeSelector(BaseSelector):
         level = f"{probes:,} probes at a false-discovery rate of {self.fdr:g}"
         if found := tested["kept"].sum():
             return f"{found} of {len(tested)} columns stood out from {level}."
-        best = tested["column"].tolist()[0]
+        best = tested["feature"].tolist()[0]
         return (
             f"No signal: none of {len(tested)} columns stood out from {level}. The best, {best!r}, "
             f"has p = {tested['p_value'].min():.2g}, and alone it would need {self.fdr / len(tested):.2g}. "
@@ -179,13 +180,3 @@ def _group_codes(groups: Any) -> np.ndarray:
     if len(distinct) < 2:
         raise ValueError("groups has one value only, so there are no groups to swap. Leave it out.")
     return codes
-
-
-def _check_size(table: Table) -> None:
-    rows, columns = table.values.shape
-    inputs = columns + sum(len(levels) for levels in table.schema.levels.values() if len(levels) > 2)
-    if inputs > MOST_INPUTS or rows * inputs > MOST_CELLS:
-        raise ValueError(
-            f"ProbeSelector takes up to {MOST_INPUTS:,} inputs and {MOST_CELLS:,} cells, and X has {rows:,} rows by "
-            f"{inputs:,} inputs (a category has one for each level). Use a sample of the rows, or MRMRSelector."
-        )

@@ -55,7 +55,7 @@ def test_twins_are_found_though_the_network_needs_only_one():
     X[:, 3], X[:, 4], X[:, 5] = X[:, 0], -X[:, 1] + 0.5 * X[:, 4], np.abs(X[:, 2])
     selector = fit(X, y)
     assert set(selector.order_[:6]) == set(range(6)) and len(selector.order_) <= 8
-    twin = selector.history_.set_index("column").loc[4]
+    twin = selector.history_.set_index("feature").loc[4]
     assert twin["own_relevance"] < twin["relevance"] / 4
 
 
@@ -127,7 +127,7 @@ def test_p_values_and_the_cut_follow_their_formulas():
     cut = max(value for rank, value in enumerate(sorted(p), 1) if value <= 0.1 * rank / 12)
     np.testing.assert_allclose(selector.p_values_, p)
     assert selector.get_support().tolist() == (p <= cut).tolist()
-    assert selector.history_.query("kept")["column"].tolist() == data.X.columns[selector.order_].tolist()
+    assert selector.history_.query("kept")["feature"].tolist() == data.X.columns[selector.order_].tolist()
 
 
 def test_forced_and_constant_columns_are_not_tested():

@@ -1,0 +1,143 @@
+"""A genetic search over sets of columns, scored by cross-validating a model."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state
+
+from fshelpers.core.folds import make_folds
+from fshelpers.core.inputs import check_aligned
+from fshelpers.core.messages import check_count, check_number
+from fshelpers.core.progress import progress
+from fshelpers.core.table import Table
+from fshelpers.core.target import Target
+from fshelpers.selection.base import BaseSelector, Selection
+from fshelpers.selection.limits import check_size
+from fshelpers.selection.metrics import read_scoring
+from fshelpers.selection.scoring import HeldOut, default_model, task_for
+
+MOST_INPUTS, MOST_CELLS, MOST_SVM_ROWS = 2000, 2_000_000, 5000
+
+
+class GeneticSelector(BaseSelector):
+    """Breed sets of columns by tournament, uniform crossover and mutation, and keep the fittest.
+
+    Fitness is the cross-validated score minus `penalty` times the share of the columns that are used. The defaults are
+    a short search, and a wide table needs a far longer one. It takes up to 2,000 inputs and 2 million cells.
+
+    Parameters
+    ----------
+    estimator : estimator or None
+        It gets the columns as `TableEncoder` encodes them. None is a Gaussian SVM, for up to 5,000 rows.
+    scoring : str, callable or None
+        A scikit-learn metric. None is accuracy for a class and R² for a quantity.
+    cv : int, splitter or iterable of folds
+    population, generations : int
+    penalty : float
+        What using every column costs, in units of the score.
+    time_ordered : bool
+        The rows are in time order, so each fold is tested on later rows.
+    keep : names or positions, or None
+        Columns that are in every set.
+    task : {"auto", "classify", "regress"}
+    random_state : int or None
+
+    Attributes
+    ----------
+    order_ : ndarray of int
+        Positions of the kept columns, the commonest in the last generation first.
+    history_ : DataFrame
+        One row for each `generation`: its `best_fitness` and `mean_fitness`, and the `size` of its best set.
+    reason_ : str
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        scoring: Any = None,
+        cv: Any = 3,
+        *,
+        population: int = 12,
+        generations: int = 10,
+        penalty: float = 0.02,
+        time_ordered: bool = False,
+        keep: Any = None,
+        task: str = "auto",
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.scoring = scoring
+        self.cv = cv
+        self.population = population
+        self.generations = generations
+        self.penalty = penalty
+        self.time_ordered = time_ordered
+        self.keep = keep
+        self.task = task
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose among the columns of X. With `groups`, no fold splits a group."""
+        if groups is not None:
+            check_aligned(X, groups, "groups")
+        return self._fit(X, y, groups=None if groups is None else np.asarray(groups))
+
+    def _task(self) -> str:
+        return task_for(self.task, [] if self.estimator is None else [self.estimator], self.scoring)
+
+    def _select(self, table: Table, target: Target, keep: list[int], groups: Any = None) -> Selection:
+        self._check(table)
+        rng, free = check_random_state(self.random_state), np.setdiff1d(np.flatnonzero(table.varies), keep)
+        score = self._scorer(table, target, groups, rng)
+        steps: list[tuple[int, float, float, int]] = []
+
+        def fitness(genes: np.ndarray) -> float:
+            return score([*keep, *free[genes]]) - self.penalty * genes.sum() / max(len(free), 1)
+
+        search = islice(evolve(fitness, len(free), self.population, rng), self.generations)
+        for sets, values in progress(search, label="Breeding", total=self.generations):
+            steps.append((len(steps) + 1, values[0], values.mean(), len(keep) + sets[0].sum()))
+        history = pd.DataFrame(steps, columns=["generation", "best_fitness", "mean_fitness", "size"])
+        if values[0] <= score(keep):
+            return Selection([], history, "No signal: no set of columns that the search met was worth its penalty.")
+        ranking = np.argsort(-sets.sum(axis=0), kind="stable")
+        reason = f"The fittest set of {len(steps)} generations. The search flatters its fitness, {values[0]:.3g}."
+        return Selection(free[ranking[sets[0, ranking]]], history, reason)
+
+    def _scorer(self, table: Table, target: Target, groups: Any, rng: Any) -> Callable[[list[int]], float]:
+        metric, scorer = read_scoring(self.scoring, target)
+        model = default_model(target, metric) if self.estimator is None else self.estimator
+        folds = []
+        for train, test in make_folds(target, self.cv, groups=groups, time=self.time_ordered, random_state=rng):
+            parts = [(table.take(rows), target.take(rows)) for rows in (train, test)]
+            folds.append(HeldOut(parts[0], parts[1], None if groups is None else groups[train], self.time_ordered))
+        defined = [fold for fold in folds if not np.isnan(fold.score(model, [], scorer))]
+        if not defined:
+            raise ValueError(f"{metric} is undefined in every fold. Use fewer folds, more rows or another metric.")
+        return lambda columns: float(np.mean([fold.score(model, columns, scorer) for fold in defined]))
+
+    def _check(self, table: Table) -> None:
+        check_count("population", self.population, 2)
+        check_count("generations", self.generations)
+        check_number("penalty", self.penalty, closed=True)
+        check_size(self, table, MOST_INPUTS, MOST_CELLS)
+        if self.estimator is None and len(table.values) > MOST_SVM_ROWS:
+            raise ValueError(f"The default SVM is too slow beyond {MOST_SVM_ROWS:,} rows. Pass a faster estimator.")
+
+
+def evolve(
+    fitness: Callable[[np.ndarray], float], genes: int, population: int, rng: np.random.RandomState
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each generation's sets, as rows of a mask, and their fitness; the fittest comes first, and lives on unchanged."""
+    sets = rng.random((population, genes)) < 0.5
+    while True:
+        values = np.array([fitness(one) for one in sets])
+        ranking = np.argsort(-values, kind="stable")
+        sets = sets[ranking]
+        yield sets, values[ranking]
+        mothers, fathers = sets[rng.randint(population, size=(2, population - 1, 3)).min(axis=2)]  # the best of three
+        children = np.where(rng.random(mothers.shape) < 0.5, mothers, fathers)
+        sets = np.vstack([sets[:1], children ^ (rng.random(children.shape) * max(genes, 2) < 1)])
