@@ -1,0 +1,121 @@
+"""Mutual information by Parzen windows, for one or two columns at a time."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from fshelpers.core.table import Table
+from fshelpers.core.target import Target
+from fshelpers.core.threads import run_in_slices
+from fshelpers.information.binning import bin_target
+from fshelpers.information.columns import CELLS_A_BLOCK, as_column, for_each_block, standardise
+from fshelpers.information.parzen_formulas import bits_about_class, bits_about_quantity, default_bandwidth
+from fshelpers.information.windows import sums_for_columns, to_ticks
+
+MOST_NODES = 4096
+
+Axis = tuple[np.ndarray, int]
+
+
+class Parzen:
+    """An `Estimator`. A column with a class needs windows on a line; anything else needs them on a plane."""
+
+    def __init__(self, table: Table, bandwidth: float | None, leave_one_out: bool, bins: int, threads: int) -> None:
+        self._table, self._bandwidth, self._held_out = table, bandwidth, leave_one_out
+        self._bins, self._threads = bins, threads
+        self._one_class = np.zeros(len(table.values), dtype=np.intp)
+        self._no_axis = np.empty(0, dtype=np.uint32), 0
+        gaps = np.isnan(table.values)
+        self.varies = table.varies | (gaps.any(axis=0) & ~gaps.all(axis=0))
+
+    def relevance(self, target: Target) -> np.ndarray:
+        if target.is_class:
+            return self._about_class(self._grids(self._table, 1), self._no_axis, target.values)
+        return self._about_quantity(_axis(self._grids(as_column(target), 2), 0))
+
+    def shared(self, column: int) -> np.ndarray:
+        return self._about_quantity(_axis(self._planes, column))
+
+    def own(self) -> np.ndarray:
+        ticks, sizes = self._planes
+        both = np.empty((len(ticks), 1, ticks.shape[1]))
+        for j, one in enumerate(slice(j, j + 1) for j in range(len(ticks))):
+            sums_for_columns(ticks[one], sizes[one], ticks[j], sizes[j], self._one_class, both[one])
+        return bits_about_quantity(both[:, 0], self._margins, self._margins, self._held_out)
+
+    def added(self, column: int, target: Target) -> np.ndarray:
+        """A quantity is cut into classes here, which saves a third dimension."""
+        labels, (ticks, sizes) = bin_target(target, self._bins, "quantile"), self._planes
+        alone = self._about_class((ticks[[column]], sizes[[column]]), self._no_axis, labels)
+        return self._about_class(self._planes, _axis(self._planes, column), labels) - alone
+
+    @cached_property
+    def _planes(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._grids(self._table, 2)
+
+    @cached_property
+    def _margins(self) -> np.ndarray:
+        margins = np.empty(self._planes[0].shape, dtype=np.float32)
+        self._fill(margins, lambda sums, _: sums[:, 0], self._planes, self._no_axis, self._one_class)
+        return margins
+
+    def _grids(self, table: Table, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+        """The ticks of each column, and the size of its grid."""
+        rows, columns = table.values.shape
+        bandwidth = float(self._bandwidth or default_bandwidth(rows, dimensions))
+        ticks, sizes = np.empty((columns, rows), dtype=np.uint32), np.empty(columns, dtype=np.intp)
+
+        def place(first: int, block: np.ndarray) -> None:
+            standardise(block, table.categorical[first : first + len(block)])
+            to_ticks(block, bandwidth, ticks[first:], sizes[first:])
+
+        for_each_block(table, place, 1e-8, self._threads)
+        if dimensions == 2 and sizes.max() > MOST_NODES:
+            name = f"column {table.names[sizes.argmax()]!r}" if table is self._table else "the target"
+            raise ValueError(
+                f"bandwidth={bandwidth:g} is too narrow for {name}: its grid would have {sizes.max():,} nodes a side, "
+                f"and the limit is {MOST_NODES:,}. Raise the bandwidth, or use estimator='knn'."
+            )
+        return ticks, sizes
+
+    def _about_class(self, grids: tuple[np.ndarray, np.ndarray], other: Axis, labels: np.ndarray) -> np.ndarray:
+        bits = np.empty(len(grids[0]))
+        self._fill(bits, lambda sums, _: bits_about_class(sums, labels, self._held_out), grids, other, labels)
+        return bits
+
+    def _about_quantity(self, other: Axis) -> np.ndarray:
+        margins, margin, bits = self._margins, np.empty((1, 1, len(other[0]))), np.empty(len(self.varies))
+        sums_for_columns(other[0][None], np.array([other[1]]), *self._no_axis, self._one_class, margin)
+
+        def finish(sums: np.ndarray, columns: slice) -> np.ndarray:
+            return bits_about_quantity(sums[:, 0], margins[columns], margin[0], self._held_out)
+
+        self._fill(bits, finish, self._planes, other, self._one_class)
+        return bits
+
+    def _fill(
+        self,
+        out: np.ndarray,
+        finish: Callable[[np.ndarray, slice], np.ndarray],
+        grids: tuple[np.ndarray, np.ndarray],
+        other: Axis,
+        labels: np.ndarray,
+    ) -> None:
+        """``out[columns] = finish(sums, columns)``, for as many columns at a time as have sums that fit the cache."""
+        (ticks, sizes), shape = grids, (labels.max() + 1, len(labels))
+        cells = shape[0] * shape[1]
+        width = max(1, CELLS_A_BLOCK // cells)
+
+        def run(start: int, stop: int) -> None:
+            for first in range(start, stop, width):
+                columns = slice(first, min(first + width, stop))
+                sums = np.empty((columns.stop - first, *shape))
+                sums_for_columns(ticks[columns], sizes[columns], *other, labels, sums)
+                out[columns] = finish(sums, columns)
+
+        run_in_slices(run, len(ticks), seconds_each=2e-8 * cells, threads=self._threads, label="Parzen windows")
+
+
+def _axis(grids: tuple[np.ndarray, np.ndarray], column: int) -> Axis:
+    return grids[0][column], int(grids[1][column])
