@@ -116,6 +116,12 @@ def load_table(
     return replace(data, about=source.about) if isinstance(source, Dataset) else data
 
 
+def column_name(data: Dataset, typed: str | int) -> str:
+    """The name of the column that `load_table` understood by `typed`, which may be loosely spelt or a position."""
+    names = [str(name) for name in (data.X.columns if data.columns is None else data.columns.index)]
+    return names[Sheet(names, [], data.X.index).find(typed, "A column")]
+
+
 def _check_options(task: str, header: Any, skip_rows: Any, decimal: Any, day_first: Any) -> None:
     check_choice("task", task, ("auto", "classify", "regress"))
     check_choice("header", header, (None, True, False))

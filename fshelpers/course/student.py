@@ -1,0 +1,39 @@
+"""Copies of the course. The student's edition is made from the solutions, which are the one source."""
+
+import copy
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from fshelpers.course.catalogue import find_lessons
+
+_SOLUTION = re.compile(r"^([ \t]*)# BEGIN SOLUTION\n.*?# END SOLUTION[ \t]*$", re.MULTILINE | re.DOTALL)
+_SELF_CHECK = re.compile(r"^check\(", re.MULTILINE)
+
+
+def student_edition(notebook: NotebookNode) -> NotebookNode:
+    """The lesson without cells tagged ``solution``, with three dots for each solved body, and no trace of either."""
+    edition = copy.deepcopy(notebook)
+    edition.cells = [cell for cell in edition.cells if "solution" not in cell.metadata.get("tags", [])]
+    for cell in edition.cells:
+        cell.source, blanks = _SOLUTION.subn(r"\1...", cell.source)
+        if cell.cell_type == "code" and (blanks or _SELF_CHECK.search(cell.source)):
+            cell.outputs, cell.execution_count = [], None
+    return edition
+
+
+def copy_course(folder: Path, student: bool = False) -> tuple[list[Path], list[Path]]:
+    """Write the lessons into `folder`. Returns the files written, and those left alone because they exist."""
+    folder.mkdir(parents=True, exist_ok=True)
+    written, kept = [], []
+    for lesson in find_lessons():
+        notebook, path = nbformat.read(lesson, 4), folder / lesson.name
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                nbformat.write(student_edition(notebook) if student else notebook, file)
+            written.append(path)
+        except FileExistsError:
+            kept.append(path)
+    return written, kept

@@ -1,0 +1,44 @@
+"""Jobs on a Dask cluster."""
+
+import warnings
+from collections.abc import Callable, Iterator
+
+from fshelpers.running.batch.job import Job, Outcome, perform
+
+SECONDS_TO_CONNECT = 15
+
+
+def on_cluster(jobs: list[Job], content: Callable[[Job], bytes | None], address: str) -> Iterator[tuple[Job, Outcome]]:
+    """Send the jobs with their tables, and yield each as it ends. Dask runs a lost worker's jobs again elsewhere."""
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise ValueError(
+            "--scheduler needs the extra 'dask'. Run pip install \".[dask]\" in the fshelpers folder, "
+            "or pip install distributed."
+        ) from None
+    try:
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"No Dask scheduler answers at {address!r} ({error}). Check the address.") from None
+    with client:
+        if not client.nthreads():
+            print("The cluster has no workers yet. The jobs will wait for them.")
+        with warnings.catch_warnings():
+            # Scattered data would die with its worker. As a task, a table stays with the scheduler, however large.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            one_for_each = {job.table: job for job in jobs}
+            tables = {table: client.submit(_unchanged, content(job)) for table, job in one_for_each.items()}
+        waiting = {client.submit(perform, job, tables[job.table], pure=False): job for job in jobs}
+        for future in as_completed(list(waiting), loop=client.loop):
+            job = waiting.pop(future)
+            try:
+                outcome = future.result()
+            except Exception as error:  # such as a job that killed every worker that tried it
+                outcome = Outcome(error=f"{type(error).__name__}: {error}")
+            future.release()
+            yield job, outcome
+
+
+def _unchanged(content: bytes | None) -> bytes | None:
+    return content

@@ -1,0 +1,75 @@
+"""One job. Its table goes in as bytes and its files come out as bytes, so it can run on any machine."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from fshelpers import __version__
+from fshelpers.course.catalogue import find_lessons
+from fshelpers.running.execute import NotebookError, execute
+from fshelpers.running.lessons import lesson_parameters
+from fshelpers.running.options import report_arguments
+
+
+@dataclass(frozen=True)
+class Job:
+    """A lesson or, with `lesson` None, a report. `table` is a bundled name or a path as the batch file gives it."""
+
+    lesson: str | None
+    table: str | None
+    target: str | None
+    seed: int
+    quick: bool
+    options: dict[str, Any]
+    version: str = __version__
+
+    @property
+    def name(self) -> str:
+        """The name of its folder: readable, safe on any system, and different for different jobs."""
+        settings = json.dumps(asdict(self) | {"version": None}, sort_keys=True)
+        parts = [self.lesson or "report", self.table and Path(self.table).stem, self.target, f"seed{self.seed}"]
+        words = [re.sub(r"\W+", "_", part, flags=re.ASCII).strip("_")[:32] for part in parts if part]
+        return "-".join([*filter(None, words), hashlib.sha256(settings.encode()).hexdigest()[:8]])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The files that a job wrote, by name, and its error if it failed."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    error: str | None = None
+
+
+def perform(job: Job, content: bytes | None, alone: bool = False) -> Outcome:
+    """Run the job in a folder of its own. `content` is its table, unless bundled; `alone` lets it use every core."""
+    if job.version != __version__:
+        return Outcome(error=f"The worker has fshelpers {__version__}, but the batch needs {job.version}.")
+    with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        folder, out, table, error = Path(temporary) / "in", Path(temporary) / "out", job.table, None
+        folder.mkdir()
+        if table is not None and content is not None:
+            table = Path(table).name
+            (folder / table).write_bytes(content)
+        try:
+            _run(job, table, folder, out, alone)
+        except NotebookError as failure:
+            error = str(failure).replace(str(failure.path), f"{job.name}/failed/{failure.path.name}")
+        except Exception as failure:  # whatever it is, the other jobs go on
+            error = str(failure) if isinstance(failure, ValueError) else f"{type(failure).__name__}: {failure}"
+        return Outcome({path.name: path.read_bytes() for path in out.rglob("*") if path.is_file()}, error)
+
+
+def _run(job: Job, table: Any, folder: Path, out: Path, alone: bool) -> None:
+    if job.lesson is None:
+        from fshelpers.running.report import write_report
+
+        common = {"target": job.target, "seed": job.seed, "quick": job.quick, "n_jobs": -1 if alone else 1}
+        write_report(table, out, cwd=folder, **common, **report_arguments(job.options))
+    else:
+        (lesson,) = find_lessons([job.lesson])
+        parameters = lesson_parameters(table, job.target, job.seed, job.quick, folder)
+        execute(lesson, out / lesson.name, parameters, cwd=folder, threads=None if alone else 1)

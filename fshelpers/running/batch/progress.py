@@ -1,0 +1,90 @@
+"""What of a batch is done, as its folder shows it, and the doing of the rest."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from fshelpers.course.catalogue import find_lessons
+from fshelpers.datasets.bundled import bundled_names
+from fshelpers.running.batch.cluster import on_cluster
+from fshelpers.running.batch.index import write_index
+from fshelpers.running.batch.job import Job, Outcome, perform
+from fshelpers.running.batch.plan import read_plan
+from fshelpers.running.lessons import how_many_at_once, side_by_side
+
+RECEIPT = "done.txt"
+
+
+class Batch:
+    """The jobs of a batch file, with a folder under `out` for each.
+
+    A job's receipt is written after its files. It holds a hash of all that the result depends on, and then the
+    files' names, so a job is run again exactly when it was cut short, has changed, or has lost a file.
+    """
+
+    def __init__(self, file: Path, out: Path) -> None:
+        self.jobs, self._folder, self._out = read_plan(file), file.parent, out
+        digest = cache(_digest)
+        self._fingerprints = {job.name: " ".join([job.version, *map(digest, self._inputs(job))]) for job in self.jobs}
+        self._states = {job.name: "done" if self._is_done(job) else "waiting" for job in self.jobs}
+        self._errors: dict[str, str] = {}
+
+    @property
+    def pending(self) -> list[Job]:
+        """The jobs without an up-to-date result."""
+        return [job for job in self.jobs if self._states[job.name] != "done"]
+
+    def run(self, jobs: int | None = None, scheduler: str | None = None) -> Iterator[tuple[Job, str | None]]:
+        """Run the pending jobs, and yield each with its error or None. The index is brought up to date after each."""
+        pending = self.pending
+        at_once = how_many_at_once(jobs, len(pending))
+        self._out.mkdir(parents=True, exist_ok=True)
+        write_index(self._out, self.jobs, self._states, self._errors)
+        if scheduler is not None and pending:
+            ended = on_cluster(pending, self._content, scheduler)
+        else:
+            ended = side_by_side(lambda job: (job, perform(job, self._content(job), at_once == 1)), pending, at_once)
+        for job, outcome in ended:
+            self._store(job, outcome)
+            write_index(self._out, self.jobs, self._states, self._errors)
+            yield job, outcome.error
+
+    def _table_file(self, job: Job) -> Path | None:
+        return None if job.table in (None, *bundled_names()) else self._folder / Path(str(job.table)).expanduser()
+
+    def _content(self, job: Job) -> bytes | None:
+        return path.read_bytes() if (path := self._table_file(job)) else None
+
+    def _inputs(self, job: Job) -> list[Path]:
+        return [*find_lessons([job.lesson or "10"]), *filter(None, [self._table_file(job)])]
+
+    def _is_done(self, job: Job) -> bool:
+        receipt = self._out / job.name / RECEIPT
+        lines = receipt.read_text(encoding="utf-8").splitlines() if receipt.is_file() else []
+        return lines[:1] == [self._fingerprints[job.name]] and all((receipt.parent / n).is_file() for n in lines[1:])
+
+    def _store(self, job: Job, outcome: Outcome) -> None:
+        """A failure's files go into a subfolder, so that an earlier result stays whole."""
+        home = self._out / job.name
+        shutil.rmtree(home / "failed", ignore_errors=True)
+        if outcome.error is not None:
+            _write(home / "failed", outcome.files | {"error.txt": outcome.error.encode()})
+            self._states[job.name], self._errors[job.name] = "failed", outcome.error
+            return
+        (home / RECEIPT).unlink(missing_ok=True)
+        receipt = "\n".join([self._fingerprints[job.name], *outcome.files])
+        _write(home, outcome.files | {RECEIPT: receipt.encode()})
+        self._states[job.name] = "done"
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / Path(name).name).write_bytes(content)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,88 @@
+"""The command line's grammar and exit codes. `commands` does the work."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fshelpers import __version__
+from fshelpers.running.options import READING, STUDY, Option
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command. The exit code is 0, 1 if some work failed, or 2 if the request could not be carried out."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a column's name may be in a script that the console lacks
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    request = build_parser().parse_args(arguments)
+    from fshelpers.running import commands  # only now, so that --help answers at once
+    from fshelpers.running.execute import NotebookError
+
+    try:
+        return getattr(commands, request.command)(request)
+    except (ValueError, OSError, NotebookError) as error:
+        print(f"fshelpers {request.command}: {error}", file=sys.stderr)
+        return 1 if isinstance(error, NotebookError) else 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The four commands and their flags."""
+    parser = argparse.ArgumentParser(prog="fshelpers", description="Which columns of a table matter, and how surely.")
+    parser.add_argument("--version", action="version", version=f"fshelpers {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+
+    run = command("run", "execute the lessons")
+    run.add_argument(
+        "lessons", nargs="*", metavar="LESSON", help="such as 06, mrmr or a notebook's path (default: all)"
+    )
+    run.add_argument("--data", metavar="NAME|FILE", help="a bundled table or your own (default: each lesson's own)")
+    _add_common(run, "out")
+    run.add_argument("--jobs", type=int, metavar="N", help="lessons at once (default: 2)")
+    run.add_argument("--cell-seconds", type=int, default=1800, metavar="N", help="a cell's time limit (default: 1800)")
+
+    report = command("report", "say which columns of a table to keep, and what score to expect")
+    report.add_argument("source", metavar="NAME|FILE", help="a bundled table, or a CSV, Excel, Parquet or ARFF file")
+    _add_common(report, "out/report")
+    for title, options in [("the study", STUDY), ("for a file that can be read in more than one way", READING)]:
+        group = report.add_argument_group(title)
+        for name, option in options.items():
+            group.add_argument(f"--{name.replace('_', '-')}", **_settings(option))
+
+    batch = command("batch", "run reports or lessons over a grid of tables, targets and seeds")
+    batch.add_argument("file", type=Path, metavar="JOBS.yml")
+    _add_out(batch, "out/batch")
+    place = batch.add_mutually_exclusive_group()
+    place.add_argument("--jobs", type=int, metavar="N", help="jobs at once on this machine (default: 2)")
+    place.add_argument("--scheduler", metavar="ADDRESS", help="send the jobs to this Dask cluster")
+
+    init = command("init", "copy the lessons into a folder, without replacing any file")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("--student", action="store_true", help="leave out the solutions")
+    return parser
+
+
+def _add_common(parser: argparse.ArgumentParser, out: str) -> None:
+    parser.add_argument("--target", metavar="COL", help="a name, or a position from 0 (default: -1, the last column)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of every random draw (default: 0)")
+    parser.add_argument("--quick", action="store_true", help="fewer folds and seeds: sooner, and less sure")
+    _add_out(parser, out)
+
+
+def _add_out(parser: argparse.ArgumentParser, out: str) -> None:
+    parser.add_argument("--out", type=Path, default=Path(out), metavar="DIR", help=f"for the results (default: {out})")
+
+
+def _settings(option: Option) -> dict[str, Any]:
+    if option.kind is bool:
+        return {"action": argparse.BooleanOptionalAction, "help": option.help}
+    if option.kind is list:
+        return {"action": "append", "metavar": option.value, "help": f"{option.help}; may be repeated"}
+    return {"type": option.kind, "choices": option.choices, "metavar": option.value, "help": option.help}

@@ -1,0 +1,86 @@
+"""What each command does and prints. Each returns the exit code."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from fshelpers.course.catalogue import find_lessons
+from fshelpers.running.options import report_arguments
+
+Step = TypeVar("Step")
+
+
+def run(request: Namespace) -> int:
+    """Execute lessons."""
+    from fshelpers.running.lessons import lesson_parameters, run_lessons
+
+    total = len(find_lessons(request.lessons))
+    parameters = lesson_parameters(request.data, request.target, request.seed, request.quick)
+    runs = run_lessons(request.lessons, request.out, parameters, jobs=request.jobs, cell_seconds=request.cell_seconds)
+    print(f"Running {total} lesson{'s' * (total != 1)} into {request.out}")
+    failed = 0
+    for count, done in _counted(runs, total):
+        tqdm.write(f"{count} {done.path.stem}: {'FAILED after' if done.error else 'done in'} {done.seconds:.0f} s")
+        if done.error:
+            tqdm.write(str(done.error), file=sys.stderr)
+            failed += 1
+    print(f"{failed} of {total} failed." if failed else f"The executed notebooks are in {request.out}.")
+    return 1 if failed else 0
+
+
+def report(request: Namespace) -> int:
+    """Write the report on one table."""
+    from fshelpers.running.report import write_report
+
+    print(f"Studying {request.source}")
+    common = {"target": request.target, "seed": request.seed, "quick": request.quick}
+    summary = write_report(request.source, request.out, **common, **report_arguments(vars(request)))
+    kept = summary["selected"]
+    verdicts = {
+        "selected": f"Keep {len(kept)}: {', '.join(kept[:20])}{', ...' * (len(kept) > 20)}",
+        "keep_all": "Keep all the columns.",
+        "no_signal": "No column was shown to predict the target.",
+    }
+    print(verdicts[summary["verdict"]])
+    for warning in summary["warnings"]:
+        print(f"Warning: {warning['message']}")
+    print(f"The report is {request.out / 'report.html'}")
+    return 0
+
+
+def batch(request: Namespace) -> int:
+    """Run what is missing of a batch."""
+    from fshelpers.running.batch import Batch
+
+    work = Batch(request.file, request.out)
+    total = len(work.pending)
+    print(f"Jobs: {len(work.jobs)}, of which {len(work.jobs) - total} are up to date.")
+    failed = 0
+    for count, (job, error) in _counted(work.run(request.jobs, request.scheduler), total):
+        tqdm.write(f"{count} {job.name}: {'FAILED' if error else 'done'}")
+        if error:
+            tqdm.write(error, file=sys.stderr)
+            failed += 1
+    print(f"{f'{failed} of {total} failed. ' if failed else ''}The index is {request.out / 'index.html'}")
+    return 1 if failed else 0
+
+
+def init(request: Namespace) -> int:
+    """Copy the course."""
+    from fshelpers.course.student import copy_course
+
+    written, kept = copy_course(request.folder, request.student)
+    for path in kept:
+        print(f"{path} exists and is left as it is.")
+    print(f"Lessons written: {len(written)}, {'without' if request.student else 'with'} solutions.")
+    print(f'Open them with: jupyter lab "{request.folder}"')
+    return 0
+
+
+def _counted(steps: Iterable[Step], total: int) -> Iterator[tuple[str, Step]]:
+    """Each step with its number. A terminal also gets a bar."""
+    for number, step in enumerate(tqdm(steps, total=total, leave=False, disable=None, unit="job"), start=1):
+        yield f"[{number}/{total}]", step
