@@ -1,0 +1,32 @@
+# From this folder: conda env create -f environment.yml && conda activate fshelpers
+name: fshelpers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jax>=0.8
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - keras>=3.10
+  - matplotlib-base>=3.9
+  - nbconvert-core>=7.16
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2.2
+  - papermill>=2.6
+  - platformdirs>=4
+  - pyarrow>=16
+  - python-calamine>=0.3
+  - python-duckdb>=1.3
+  - pyyaml>=6.0.1
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - seaborn-base>=0.13.2
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - .[pima]
