@@ -44,9 +44,9 @@ def make_folds(
             raise ValueError(
                 "Give groups or time, not both: groups to predict for new subjects, time to predict later rows."
             )
-        return _in_time(np.arange(rows) if time is True else _codes(time, "time", rows), n_splits)
+        return _in_time(np.arange(rows) if time is True else as_ranks(time, "time", rows), n_splits)
     if groups is not None:
-        codes = _codes(groups, "groups", rows)
+        codes = as_ranks(groups, "groups", rows)
         return [fold for _ in range(n_repeats) for fold in _by_group(target, codes, n_splits, rng)]
     return [fold for _ in range(n_repeats) for fold in _shuffled(target, n_splits, rng)]
 
@@ -58,8 +58,8 @@ def _given(cv: Any, rows: int) -> list[Fold]:
     return folds
 
 
-def _codes(values: Any, argument: str, rows: int) -> np.ndarray:
-    """Ranks from 0 of the distinct values."""
+def as_ranks(values: Any, argument: str, rows: int) -> np.ndarray:
+    """The groups or the times of the rows as ranks from 0 of their distinct values."""
     column = pd.Series(values)
     name = argument if column.name is None else f"{argument} (column {column.name!r})"
     if len(column) != rows:

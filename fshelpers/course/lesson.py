@@ -32,5 +32,7 @@ def _as_text(value: Any) -> Any:
         return value
     text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     # A dollar in its own element cannot pair up with another to open a formula.
-    escaped = re.sub(r"[\\`*_\[\]<>&|~#]", lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
+    escaped = re.sub(
+        r"[\\`*_\[\]<>&|~#@]|:(?=//)|(?<=www)\.", lambda match: f"&#{ord(match[0])};", " ".join(text.split())
+    )
     return escaped.replace("$", "<span>&#36;</span>")

@@ -1,0 +1,86 @@
+"""Error against the number of features, with the selection redone in each fold."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from fshelpers.core.intervals import overlap, standard_error
+from fshelpers.core.messages import check_count
+from fshelpers.evaluation.models import tuned_models
+from fshelpers.evaluation.splitting import OuterFold, by_name, split_problem
+from fshelpers.selection.auto_methods import size_ladder
+from fshelpers.selection.base import BaseSelector
+from fshelpers.selection.metrics import Scorer, as_error, read_scoring
+from fshelpers.selection.mrmr import MRMRSelector
+from fshelpers.selection.scoring import task_for
+
+
+def error_curve(
+    X: Any,
+    y: Any,
+    selector: Any = None,
+    models: Any = None,
+    *,
+    sizes: Sequence[int] | None = None,
+    scoring: Any = None,
+    cv: Any = 5,
+    n_repeats: int = 1,
+    groups: Any = None,
+    time: Any = None,
+    task: str = "auto",
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """The held-out error of each model on the best 1, 2, 3, ... columns, ranked afresh on each fold's training rows.
+
+    Parameters
+    ----------
+    selector
+        One of this package's selectors that takes `n_features_to_select`. None is mRMR.
+    models
+        A model, a list or a dict by name. None is the MLP, the RBF network and the SVM, each tuned in every fold.
+    sizes : sequence of int or None
+        By default a ladder up to 30. A size of at least the number of columns means all of them.
+    X, y, scoring, cv, n_repeats, groups, time, task, random_state, n_jobs
+        As in `evaluate`.
+
+    Returns
+    -------
+    DataFrame
+        One row for each `model` and `size`: the mean `error`, its `standard_error`, which allows for overlapping folds,
+        and the `fold_errors`. The error is 1 minus the score, or the score without its sign for a ``neg_`` metric.
+    """
+    selector = MRMRSelector() if selector is None else selector
+    if not isinstance(selector, BaseSelector) or "n_features_to_select" not in selector.get_params():
+        raise ValueError(f"{selector!r} cannot rank to a given size. Pass MRMRSelector or JointMISelector.")
+    models = {} if models is None else by_name(models)
+    task = task_for(task, list(models.values()), scoring)
+    problem = split_problem(
+        X, y, task=task, cv=cv, n_repeats=n_repeats, groups=groups, time=time, random_state=random_state
+    )
+    metric, scorer = read_scoring(scoring, problem.target)
+    width = problem.X.shape[1]
+    sizes = size_ladder(min(width, 30)) if sizes is None else sizes
+    for size in sizes if len(sizes) else [None]:
+        check_count("Each of sizes", size)
+    sizes = sorted({min(int(size), width) for size in sizes})
+    ranker = clone(selector).set_params(n_features_to_select=max([size for size in sizes if size < width], default=1))
+    models = models or tuned_models(problem.target.task)
+    work = partial(_score_fold, ranker=ranker, models=models, sizes=sizes, scorer=scorer)
+    errors = as_error(np.array(problem.for_each_fold(work, n_jobs, "Error curve")).T, metric)
+    curve = pd.MultiIndex.from_product([list(models), sizes], names=["model", "size"]).to_frame(index=False)
+    return curve.assign(
+        error=np.nanmean(errors, axis=1),
+        standard_error=[standard_error(row[~np.isnan(row)], overlap(problem.folds)) for row in errors],
+        fold_errors=list(errors),
+    )
+
+
+def _score_fold(fold: OuterFold, ranker: Any, models: dict[str, Any], sizes: list[int], scorer: Scorer) -> list[float]:
+    order, width = fold.select(ranker), len(fold.table.names)
+    subsets = [order[:size] if size < width else np.arange(width) for size in sizes]
+    return [fold.held_out.score(model, subset, scorer) for model in models.values() for subset in subsets]

@@ -1,0 +1,97 @@
+"""What nested validation found, as tidy tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.core.intervals import interval, overlap, wilson
+from fshelpers.core.table import as_table
+from fshelpers.evaluation.splitting import Problem
+from fshelpers.evaluation.stability import stability, stand_ins
+from fshelpers.selection.scoring import ALL_COLUMNS, GUESSING
+
+FROM_ZERO_TO_ONE = ("accuracy", "balanced_accuracy", "f1", "precision", "recall", "roc_auc", "average_precision")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation:
+    """The result of `evaluate`. The selectors ``"all columns"`` and ``"guessing"`` are always among those compared.
+
+    Attributes
+    ----------
+    metric : str
+        The scikit-learn name of the score. Higher is better.
+    scores : DataFrame
+        One row for each `fold`, `selector` and `model`: the `score`, the `size` and the selector's `seconds`.
+    chosen : dict
+        For each selector, a DataFrame of folds by columns that is True where the column was kept.
+    predictions : DataFrame
+        Every held-out prediction: `fold`, `selector`, `model`, `row` (a position), `truth` and `prediction`.
+    notes : list of str
+        What limits this evaluation, such as classes too rare to validate.
+    """
+
+    metric: str
+    scores: pd.DataFrame
+    chosen: dict[str, pd.DataFrame]
+    predictions: pd.DataFrame
+    notes: list[str]
+    _problem: Problem
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row for each selector and model.
+
+        `score` has the 95% interval `low` to `high`. `vs_all` and `vs_guessing` are its differences, paired by fold,
+        from the same model on all columns and from a dummy model, each with its `_low` and `_high`. Then come the mean
+        `size`, Nogueira's `stability` and the mean `seconds` of a selection.
+        """
+        runs = dict(list(self.scores.groupby(["selector", "model"], sort=False)))
+        return pd.DataFrame([self._summarise(selector, model, runs) for selector, model in runs])
+
+    @cached_property
+    def frequency(self) -> pd.DataFrame:
+        """Columns by selectors: the share of the folds that kept the column."""
+        shares = {name: chosen.to_numpy().mean(axis=0) for name, chosen in self.chosen.items()}
+        return pd.DataFrame(shares, index=self._problem.X.columns)
+
+    @cached_property
+    def stand_ins(self) -> pd.DataFrame:
+        """For each `selector` and `feature` that it chose, a `stand_in` that says much the same.
+
+        `similarity` is their rank correlation, at least 0.8, and `swapped` the share of the folds that took the
+        stand-in and not the feature.
+        """
+        table = as_table(self._problem.X)
+        found = {name: stand_ins(table, chosen.to_numpy()) for name, chosen in self.chosen.items()}
+        return pd.concat(found, names=["selector"]).reset_index(level=0).reset_index(drop=True)
+
+    def _summarise(self, selector: str, model: str, runs: dict[Any, pd.DataFrame]) -> dict[str, Any]:
+        run, tied = runs[selector, model], overlap(self._problem.folds)
+        scores = run["score"].to_numpy()
+        row: dict[str, Any] = {"selector": selector, "model": model}
+        row["score"], row["low"], row["high"] = self._within_reason(*interval(scores, tied))
+        for name, baseline in (("vs_all", ALL_COLUMNS), ("vs_guessing", GUESSING)):
+            paired = scores - runs[baseline, model]["score"].to_numpy()
+            row[name], row[f"{name}_low"], row[f"{name}_high"] = interval(paired, tied)
+        steady = stability(self.chosen[selector].to_numpy()) if selector in self.chosen else np.nan
+        return row | {"size": run["size"].mean(), "stability": steady, "seconds": run["seconds"].mean()}
+
+    def _within_reason(self, score: float, low: float, high: float) -> tuple[float, float, float]:
+        """Folds that happen to agree cannot make a share of right answers surer than the number of rows allows."""
+        if self.metric in ("accuracy", "balanced_accuracy") and not np.isnan(score):
+            tested = np.unique(np.concatenate([test for _, test in self._problem.folds]))
+            counts = np.unique(self._problem.target.values[tested], return_counts=True)[1]
+            least = wilson(score, len(tested) if self.metric == "accuracy" else len(counts) ** 2 / (1 / counts).sum())
+            low, high = np.fmin(low, least[0]), np.fmax(high, least[1])
+        if self.metric.startswith(FROM_ZERO_TO_ONE):
+            return score, max(low, 0.0), min(high, 1.0)
+        return score, low, min(high, 1.0 if self.metric == "r2" else 0.0 if self.metric.startswith("neg_") else np.inf)
+
+    def __repr__(self) -> str:
+        shown = self.summary[["selector", "model", "score", "low", "high", "vs_all", "size", "stability"]]
+        heading = f"{self.metric} over {len(self._problem.folds)} folds, with its 95% interval"
+        return "\n".join([heading, shown.round(3).to_string(index=False), *self.notes])
