@@ -43,7 +43,7 @@ def mutual_info(
     n_jobs : int or None
         Threads, counted as in scikit-learn. They never change the answer.
     bandwidth : float or None
-        Parzen: the window's width h, in standard deviations of the column. None is ``0.7 * rows ** (-1 / (4 + D))``,
+        Parzen: the window's width h, in standard deviations of the column. None is 0.45 √D · rows^(-1 / (D + 4)),
         where D is 1 for a class and 2 for a quantity.
     leave_one_out : bool
         Parzen: score each row by the other rows alone, so that noise gains nothing from a narrow window.
@@ -92,7 +92,7 @@ def joint_mutual_info(
     X, y, task, n_jobs
         As for `mutual_info`.
     bandwidth : float or None
-        h in the window ``exp(-(x - x_i)ᵀ Σ⁻¹ (x - x_i) / 2h²)``. None is ``0.7 * rows ** (-1 / (4 + D))``, where D
+        h in the window ``exp(-(x - x_i)ᵀ Σ⁻¹ (x - x_i) / 2h²)``. None is 0.45 √D · rows^(-1 / (D + 4)), where D
         counts the columns that vary, and the target if it is a quantity.
     leave_one_out : bool
         False counts each row as its own neighbour, and in several dimensions even noise then seems to tell all.

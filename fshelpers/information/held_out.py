@@ -16,7 +16,7 @@ from fshelpers.information.parzen_formulas import held_out_bits
 BANDWIDTHS = 0.125 * np.sqrt(2) ** np.arange(9)
 PRIOR_WEIGHTS = (3.0, 0.3, 0.03)
 TARGET_BANDWIDTH = 0.35
-CHANCE = 0.05
+CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class HeldOut:
         self._known = {frozenset[int](): Fit(0.0, float(self._widths[len(self._widths) // 3]), PRIOR_WEIGHTS[0])}
 
     def price(self, choices: int) -> float:
-        """The gain in bits a row that the best of so many useless choices seldom reaches: log₂(choices / 0.05) / n."""
+        """The gain in bits a row that the best of so many useless choices seldom reaches: log₂(choices / 0.01) / n."""
         return float(np.log2(max(choices, 1) / CHANCE) / self._rows)
 
     def fit(self, columns: list[int]) -> Fit:

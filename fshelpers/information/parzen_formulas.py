@@ -7,7 +7,7 @@ PRIOR_WEIGHT = 0.01
 
 def default_bandwidth(rows: int, dimensions: int) -> float:
     """h, in standard deviations. `bench_quality_information` compares this rule with others on known answers."""
-    return 0.7 * rows ** (-1 / (dimensions + 4))
+    return 0.45 * dimensions**0.5 * rows ** (-1 / (dimensions + 4))
 
 
 def bits_about_class(sums: np.ndarray, labels: np.ndarray, leave_one_out: bool) -> np.ndarray:

@@ -1,0 +1,68 @@
+"""Sequential floating forward search (Pudil, Novovičová and Kittler), with a scan for pairs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fshelpers.core.progress import progress
+from fshelpers.core.table import Table
+from fshelpers.core.target import Target
+from fshelpers.information.binned import Binned
+from fshelpers.information.held_out import HeldOut
+
+MOST_PAIRED_COLUMNS = 2000
+SHORTLIST = 4
+
+
+class Move(NamedTuple):
+    """Columns that were added or removed, and the set that this leaves."""
+
+    action: str
+    moved: list[int]
+    columns: list[int]
+
+
+def promising_pairs(table: Table, target: Target, threads: int) -> list[list[int]]:
+    """The pairs with the most synergy, I(X_a; Y | X_b) - I(X_a; Y), counted in four bins; none past the limit."""
+    if len(table.names) > MOST_PAIRED_COLUMNS:
+        return []
+    counts = Binned(table, 4, "quantile", True, threads)
+    relevance, found = counts.relevance(target), []
+    for column in progress(np.flatnonzero(counts.varies)[1:], label="Pairs"):
+        synergy = np.where(counts.varies, counts.added(column, target) - relevance, -np.inf)[:column]
+        found.append((synergy.max(), [int(synergy.argmax()), int(column)]))
+    return [pair for _, pair in sorted(found, reverse=True)[:SHORTLIST]]
+
+
+def floating_search(
+    scorer: HeldOut, pairs: list[list[int]], keep: list[int], most: int, price: float
+) -> Iterator[Move]:
+    """Add the column, or the pair, that gains most over its `price` a column; go on until `most` are held.
+
+    After each addition, a column leaves if the rest are the best set of their size so far. Each removal thus raises a
+    record, and the search ends. Columns in `keep` never leave.
+    """
+    columns, records = list(keep), {len(keep): scorer.fit(keep).bits}
+    while len(columns) < most and (options := _additions(scorer, pairs, columns, most)):
+        added = max(options, key=lambda new: scorer.fit(columns + new).bits - price * len(new))
+        columns = columns + added
+        yield Move("add", added, columns)
+        while True:
+            bits = scorer.fit(columns).bits
+            records[len(columns)] = max(bits, records.get(len(columns), -np.inf))
+            rests = {old: [other for other in columns if other != old] for old in columns[len(keep) :]}
+            weakest = max(rests, key=lambda old: scorer.fit(rests[old]).bits)
+            if scorer.fit(rests[weakest]).bits <= records.get(len(columns) - 1, bits - price):
+                break
+            columns = rests[weakest]
+            yield Move("remove", [weakest], columns)
+
+
+def _additions(scorer: HeldOut, pairs: list[list[int]], columns: list[int], most: int) -> list[list[int]]:
+    """The few single columns that a rough screen puts first, and the pairs that are still outside and have room."""
+    free = np.setdiff1d(np.flatnonzero(scorer.varies), columns)
+    if len(free) > SHORTLIST:
+        free = free[np.argsort(-scorer.screen(columns)[free], kind="stable")[:SHORTLIST]]
+    outside = [pair for pair in pairs if not set(pair) & set(columns) and len(columns) + 2 <= most]
+    return [*([int(column)] for column in free), *outside]
