@@ -199,7 +199,7 @@ def test_a_date_with_two_meanings_is_never_guessed(read):
 def test_labels_that_look_like_gaps_or_differ_by_case(read):
     assert column(read, ["None", "-", "+", "NA"]).X["x"].isna().tolist() == [False, False, False, True]
     assert "'Aa' as 'AA'" in column(read, ["AA", "AA", "Aa", "B"]).columns.loc["x", "note"]
-    assert column(read, ["AA", "AA", "Aa", "aa"], categorical="x").X["x"].nunique() == 3
+    assert column(read, ["AA", "NA", "Aa", "aa", "?"], categorical="x").X["x"].nunique() == 4
 
 
 def test_kinds_roles_and_overruling(frame, read):

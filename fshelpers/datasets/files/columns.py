@@ -67,7 +67,7 @@ class ColumnReader:
     def _by_distinct_cell(self, cells: pa.Array) -> Column:
         encoded = cells.dictionary_encode()
         spots, written = encoded.indices.to_numpy(), [tidy(text) for text in encoded.dictionary.to_pylist()]
-        codes = {code.casefold() for code in self.codes} | GAPS
+        codes = {code.casefold() for code in self.codes} | (GAPS - {"na"} if self.wanted == "category" else GAPS)
         texts = ["" if text.casefold() in codes else text for text in written]
         if self.wanted != "category" and (present := np.flatnonzero([not is_gap(text) for text in texts])).size:
             found = self._dates_or_numbers([texts[spot] for spot in present], present, spots)
