@@ -3,13 +3,13 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/ready
 
-.PHONY: run test lint lab lessons bench site
+.PHONY: run test lint lab lessons bench site wheel
 
 run: $(READY)  ## Execute the lessons into out/; for example make run ARGS="06 --quick"
 	$(BIN)/python -m fshelpers run $(ARGS)
 
 test: $(READY)  ## The tests, which include every lesson in quick mode
-	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: $(READY)
 	$(BIN)/python -m ruff check .
@@ -25,7 +25,10 @@ bench: .venv/ready-bench  ## Every benchmark; ARGS=speed or ARGS=quality for tho
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 site: .venv/ready-site  ## The lessons, the manual and the API reference as static pages in site/
-	$(BIN)/python -m sphinx --quiet --conf-dir docs/site . site
+	$(BIN)/python -m sphinx --quiet -c docs/site -d build/doctrees . site
+
+wheel: $(READY)
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 $(READY): pyproject.toml
 	$(if $(wildcard .venv/pyvenv.cfg),,$(PYTHON) -m venv .venv)

@@ -1,0 +1,77 @@
+"""The site: the README, the lessons with their saved outputs, the manual and the API, where they lie in the checkout."""
+
+import shutil
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+import fshelpers
+
+project = html_title = "fshelpers"
+release = fshelpers.__version__
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax", "sphinx.ext.napoleon", "sphinx-mathjax-offline"]
+
+root_doc = "README"
+include_patterns = ["README.md", "data", "data/README.md", "docs", "docs/**", "notebooks", "notebooks/[0-9]*.ipynb"]
+
+myst_enable_extensions = ["dollarmath", "amsmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 4
+smartquotes = False  # it would turn --flags into dashes
+nb_execution_mode = "off"
+nb_render_markdown_format = "gfm"
+nb_merge_streams = True
+nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
+
+default_role = "literal"
+autodoc_typehints = "none"
+napoleon_use_ivar = True
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_static_path = ["static"]
+html_css_files = ["site.css"]
+html_show_copyright = html_copy_source = False
+
+NAVIGATION = """
+```{toctree}
+:hidden:
+:glob:
+:caption: Lessons
+notebooks/*
+```
+```{toctree}
+:hidden:
+:glob:
+:caption: Manual
+docs/install
+docs/command-line
+docs/files
+docs/*
+```
+```{toctree}
+:hidden:
+:glob:
+:caption: Reference
+docs/methods/*
+docs/site/api
+data/README
+```
+"""
+
+
+def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
+    """The README stays plain Markdown in the repository."""
+    if page == root_doc:
+        source[0] += NAVIGATION
+
+
+def add_index(app: Sphinx, error: Exception | None) -> None:
+    """A web server looks for index.html."""
+    if error is None:
+        shutil.copyfile(Path(app.outdir) / "README.html", Path(app.outdir) / "index.html")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", add_navigation)
+    app.connect("build-finished", add_index)
