@@ -82,7 +82,7 @@ def make_noise(
 
 
 def make_madelon(rows: int = 2000, columns: int = 500, *, seed: int = 0) -> Dataset:
-    """Guyon's design: 32 clusters on the corners of a five-dimensional cube, each given one of two classes.
+    """Guyon's design: 32 clusters on the corners of a five-dimensional cube, dealt at random to two classes.
 
     x0 to x4 are the cube's axes and x5 to x19 are linear mixtures of them. The other columns are normal noise.
     """
@@ -90,9 +90,10 @@ def make_madelon(rows: int = 2000, columns: int = 500, *, seed: int = 0) -> Data
 
     check_count("rows", rows, 2)
     check_count("columns", columns, 20)
-    design = {"n_informative": 5, "n_redundant": 15, "n_clusters_per_class": 16, "class_sep": 2.0}
-    X, y = make_classification(rows, columns, **design, shuffle=False, random_state=seed)
-    order = np.random.default_rng(seed).permutation(rows)
+    design = {"n_informative": 5, "n_redundant": 15, "n_classes": 32, "n_clusters_per_class": 1, "class_sep": 2.0}
+    X, corners = make_classification(rows, columns, **design, shuffle=False, random_state=seed)
+    rng = np.random.default_rng(seed)
+    y, order = (rng.permutation(32) % 2)[corners], rng.permutation(rows)  # scikit-learn's two classes follow one axis
     return _dataset("madelon_like", X[order], y[order], "Clusters on a cube's corners, among noise.", range(20))
 
 

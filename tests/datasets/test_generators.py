@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy.stats import skew
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 
 from fshelpers.datasets import generators as g
 
@@ -44,6 +46,13 @@ def test_dependent_rows_have_the_stated_correlation():
 def test_madelons_useful_columns_span_five_dimensions():
     data = g.make_madelon(300, 30)
     assert np.linalg.matrix_rank(data.X[list(data.truth)]) == 5
+
+
+def test_madelons_class_needs_the_axes_together():
+    data = g.make_madelon(2000, 20)
+    axes = data.X.iloc[:, :5]
+    assert axes.corrwith(data.y).abs().max() < 0.5
+    assert cross_val_score(KNeighborsClassifier(), axes, data.y).mean() > 0.85
 
 
 def test_mackey_glass_obeys_its_equation():
