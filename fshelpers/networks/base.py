@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from fshelpers.core.encoder import TableEncoder
 from fshelpers.core.inputs import read_like_training, read_problem, remember_columns
+from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.networks.blas import one_thread
 
@@ -54,11 +55,14 @@ class Network(BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train on X, an array or a DataFrame that may have gaps and categories, and the target y."""
-        table, target = read_problem(X, y, self._task)
+        return self._fit(*read_problem(X, y, self._task))
+
+    def _fit(self, table: Table, target: Target, **how: Any) -> Self:
+        """`how` is passed on to `_train`."""
         outputs = Outputs.of(target)
         encoder = TableEncoder().set_output(transform="default").fit(table)
         with one_thread():
-            self._train(encoder.transform(table), outputs.values, target)
+            self._train(encoder.transform(table), outputs.values, target, **how)
         self.coefs_[-1] = self.coefs_[-1] * outputs.spread
         self.intercepts_[-1] = self.intercepts_[-1] * outputs.spread + outputs.centre
         remember_columns(self, table)

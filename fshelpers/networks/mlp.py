@@ -11,6 +11,8 @@ from fshelpers.core.target import Target
 from fshelpers.networks.base import Network, NetworkClassifier, NetworkRegressor
 
 VALIDATION_FOLDS = 5
+USUAL_DECAY, ROWS_A_UNIT_OF_DECAY = 3.0, 50
+PILOT_DECAY, DECAY_FOR_PURE_NOISE = 0.1, 10.0
 
 _PARAMETERS = """
 
@@ -24,8 +26,10 @@ _PARAMETERS = """
         The most steps. None is 100 for "lm", 1,000 for "backprop" and 300 for "adam".
     early_stopping : bool
         Hold out a fifth of the rows, stop once their loss no longer falls, and keep the weights of its lowest point.
-    alpha : float
-        Weight decay: ``alpha / 2 * sum(w**2)`` is added to the loss summed over the rows.
+    alpha : float or "auto"
+        Weight decay: ``alpha / 2 * sum(w**2)`` is added to the loss summed over the rows. "auto" is 3, or rows / 50
+        if that is less. A regressor with at least two rows for each weight instead takes 10 times the share of the
+        target's variance that a first, lightly penalised fit leaves as noise.
     sparsity : float
         A penalty that switches whole inputs off: ``sparsity / sqrt(rows)`` times the summed Euclidean norms of each
         input's weights and of the output weights is added to the mean loss. Not for "lm".
@@ -44,6 +48,8 @@ _PARAMETERS = """
         Fills gaps, spreads categories and standardises, as learnt from the training rows.
     coefs_, intercepts_ : list of ndarray
         The weights (inputs by units, then units by outputs) and the biases. Two classes share one output.
+    alpha_ : float
+        The weight decay that was used.
     n_iter_ : int
     loss_curve_ : ndarray
         The mean loss plus the penalties, at the start of each step.
@@ -62,7 +68,7 @@ class Perceptron(Network):
         hidden_units: int = 8,
         max_iter: int | None = None,
         early_stopping: bool = False,
-        alpha: float = 1.0,
+        alpha: float | str = "auto",
         sparsity: float = 0.0,
         learning_rate: float | None = None,
         tol: float = 1e-3,
@@ -78,19 +84,27 @@ class Perceptron(Network):
         self.tol = tol
         self.random_state = random_state
 
-    def _train(self, inputs: np.ndarray, outputs: np.ndarray, target: Target) -> None:
+    def _train(self, inputs: np.ndarray, outputs: np.ndarray, target: Target, start: Any = None) -> None:
+        """`start` is the first `Weights`, if they are not to be drawn."""
         from fshelpers.networks.perceptron import Problem, initial_weights
         from fshelpers.networks.training import Plan, train
 
         self._check()
         rng, held = check_random_state(self.random_state), np.zeros(len(inputs), dtype=bool)
         self._spreads = inputs.std(axis=0)
-        start = initial_weights(inputs.shape[1], self.hidden_units, outputs.shape[1], rng)
-        start.hidden[:, 1:] *= self._spreads > 0
+        if start is None:
+            start = initial_weights(inputs.shape[1], self.hidden_units, outputs.shape[1], rng)
+            start.hidden[:, 1:] *= self._spreads > 0
         if self.early_stopping:
             held[make_folds(target, VALIDATION_FOLDS, random_state=rng)[0][1]] = True
         plan = Plan(self.solver, target.is_class, self.max_iter, self.learning_rate, self.tol, self.early_stopping)
-        trained = train(start, Problem.of(inputs, outputs, self.alpha, self.sparsity, held), plan)
+        rows, weights = int((~held).sum()), start.hidden.size + start.output.size
+        self.alpha_ = min(USUAL_DECAY, rows / ROWS_A_UNIT_OF_DECAY) if self.alpha == "auto" else float(self.alpha)
+        if self.alpha == "auto" and not target.is_class and rows >= 2 * weights:
+            pilot = train(start, Problem.of(inputs, outputs, PILOT_DECAY, self.sparsity, held), plan).weights
+            noise = ((pilot.outputs(inputs) - outputs)[~held] ** 2).sum() / (rows - weights)
+            self.alpha_ = float(DECAY_FOR_PURE_NOISE * noise)
+        trained = train(start, Problem.of(inputs, outputs, self.alpha_, self.sparsity, held), plan)
         self.coefs_ = [layer[:, 1:].T for layer in trained.weights]
         self.intercepts_ = [layer[:, 0] for layer in trained.weights]
         self.n_iter_, self.loss_curve_ = len(trained.losses), trained.losses
@@ -100,8 +114,10 @@ class Perceptron(Network):
         check_choice("solver", self.solver, ("lm", "backprop", "adam"))
         check_choice("early_stopping", self.early_stopping, (False, True, np.False_, np.True_))
         check_count("hidden_units", self.hidden_units)
-        for name in ("alpha", "sparsity", "tol"):
-            check_number(name, getattr(self, name), closed=True)
+        check_number("sparsity", self.sparsity, closed=True)
+        check_number("tol", self.tol, closed=True)
+        if self.alpha != "auto":
+            check_number("alpha, if not 'auto',", self.alpha, closed=True)
         if self.max_iter is not None:
             check_count("max_iter", self.max_iter)
         if self.learning_rate is not None:

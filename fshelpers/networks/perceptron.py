@@ -16,6 +16,11 @@ class Weights(NamedTuple):
     hidden: Any
     output: Any
 
+    def outputs(self, inputs: np.ndarray) -> np.ndarray:
+        """In NumPy: rows by outputs, before any sigmoid or softmax, from rows by inputs."""
+        activity = np.tanh(inputs @ self.hidden[:, 1:].T + self.hidden[:, 0])
+        return activity @ self.output[:, 1:].T + self.output[:, 0]
+
 
 class Problem(NamedTuple):
     """What a network is trained on.

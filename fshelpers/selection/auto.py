@@ -39,7 +39,7 @@ class AutoSelector(BaseSelector):
     cv : int, splitter, iterable of folds or None
         None is five folds, drawn twice for fewer than 200 rows.
     tolerance : float
-        How much score may be given up for fewer columns, in standard errors of the best candidate's score.
+        How much score may be given up for fewer columns, in standard errors of a good candidate's inner score.
     max_rows : int
         In an inner fold the model is trained, and scored, on a sample of at most this many rows. Ranking uses all.
     time_ordered : bool

@@ -27,10 +27,13 @@ def tabulate(tried: list[Candidate], scores: np.ndarray, sizes: np.ndarray, over
 
 
 def choose(history: pd.DataFrame, tolerance: float) -> int:
-    """The row of the smallest candidate within `tolerance` standard errors of the best; on a tie, the better."""
+    """The row of the smallest candidate within `tolerance` standard errors of the best; on a tie, the better.
+
+    One standard error from a few folds is itself unsure, so this takes the median over the better half of the rows.
+    """
     real = history[history["method"] != GUESSING]
-    best = real.loc[real["score"].idxmax()]
-    close = real[real["score"] >= best["score"] - tolerance * np.nan_to_num(best["standard_error"])]
+    noise = np.median(real.loc[real["score"] >= real["score"].median(), "standard_error"])
+    close = real[real["score"] >= real["score"].max() - tolerance * np.nan_to_num(noise)]
     return int(close.sort_values(["size", "score"], ascending=[True, False]).index[0])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from sklearn.metrics import get_scorer_names
 
 from fshelpers.core.messages import check_choice, check_count, nearest_names
 from fshelpers.course.catalogue import find_lessons
@@ -61,6 +62,10 @@ def _spread(entry: Any, folder: Path) -> Iterator[Job]:
     seeds = [_typed("seed", seed, Option("", "", int)) for seed in _texts(entry, "seed") or ["0"]]
     tables = [_table(name, folder) for name in _texts(entry, "report" if kind == "report" else "data")]
     lessons = _lessons(_texts(entry, "lesson")) if kind == "lesson" else []
+    if kind == "lesson" and "target" in entry and (not tables or set(tables) & set(bundled_names())):
+        raise ValueError("A lesson's target goes with files of your own under data; a bundled table has its own.")
+    if "metric" in options and (metric := options["metric"]) not in get_scorer_names():
+        raise ValueError(f"There is no metric {metric!r}. {nearest_names(metric, get_scorer_names())}")
     axes: list[list[Any]] = [axis or [None] for axis in (lessons, tables, _texts(entry, "target"))]
     for lesson, table, target, seed in product(*axes, seeds):
         yield Job(lesson, table, target, seed, quick, options)
@@ -102,4 +107,6 @@ def _table(name: str, folder: Path) -> str:
 
 
 def _lessons(names: list[str]) -> list[str]:
+    if paths := [name for name in names if name.endswith(".ipynb")]:
+        raise ValueError(f"A batch takes the installed lessons, by number or name. Run {paths[0]} with fshelpers run.")
     return [path.stem for path in find_lessons([] if names == ["all"] else names)]

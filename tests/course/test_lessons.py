@@ -1,0 +1,131 @@
+"""Every notebook that is present: how it is laid out, that it runs, and that its self-checks judge rightly."""
+
+import json
+import re
+import runpy
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell
+
+from fshelpers.course.catalogue import find_lessons
+from fshelpers.course.checking import hint
+from fshelpers.course.student import student_edition
+from fshelpers.running.execute import execute
+
+LESSONS = find_lessons()
+MACHINE_PATH = re.compile(r"/(home|root|tmp|Users|work)/|[A-Z]:\\\\Users|site-packages|ipykernel_\d")
+CHECKED = re.compile(r'^check\("([\d.]+)"', re.MULTILINE)
+# Moves each slider from end to end once the whole lesson has run, which is when a reader finds it.
+MOVE_THE_SLIDERS = """
+import gc, ipywidgets
+from IPython.utils.capture import capture_output
+
+for control in [found for found in gc.get_objects() if type(found) is ipywidgets.SelectionSlider]:
+    with capture_output() as shown:
+        for control.index in (len(control.options) - 1, 0, len(control.options) - 1):
+            pass
+    assert not shown.stderr, shown.stderr
+    pictures = {output.data["image/png"] for output in shown.outputs}
+    assert len(pictures) == min(2, len(control.options)) or len(control.options) == 1, control.description
+"""
+
+each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+
+
+def tags(cell):
+    return cell.metadata.get("tags", [])
+
+
+def code(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def prose(notebook):
+    return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def outputs(cells):
+    return [output for cell in cells for output in cell.outputs]
+
+
+def verdicts(cells):
+    printed = "".join(output.get("text", "") for output in outputs(cells))
+    return re.findall(r"^Exercise ([\d.]+): (correct|not yet)\.", printed, re.MULTILINE)
+
+
+def checked(notebook):
+    return [number for cell in code(notebook) for number in CHECKED.findall(cell.source)]
+
+
+@each_lesson
+def test_it_opens_and_closes_like_the_others(path):
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    opening, text = notebook.cells[0].source, prose(notebook)
+    assert opening.startswith(f"# {path.name[:2]} · ")
+    assert re.search(r"(?s)\*\*Question\.\*\*.*\*\*Assumes\.\*\*.*\*\*Time\.\*\*", opening)
+    assert re.findall("^## (.*)", text, re.MULTILINE)[-3:] == ["Exercises", "Take-aways", "Further reading"]
+    if path.name < "10":
+        assert re.search(rf"\*\*Next:\*\* \[.*\]\({int(path.name[:2]) + 1:02}_\w+\.ipynb\)", notebook.cells[-1].source)
+
+
+@each_lesson
+def test_it_has_three_exercises_and_a_self_check_for_each_blank(path):
+    notebook = nbformat.read(path, 4)
+    numbers = re.findall(r"^### Exercise (\d+\.\d+)", prose(notebook), re.MULTILINE)
+    assert numbers == [f"{int(path.name[:2])}.{count + 1}" for count in range(max(3, len(numbers)))]
+    blanks = [cell for cell in code(notebook) if "# BEGIN SOLUTION" in cell.source]
+    assert blanks == [cell for cell in code(notebook) if "exercise" in tags(cell)]
+    assert 0 < len(blanks) == len(checked(notebook))
+    assert set(checked(notebook)) <= set(numbers)
+
+
+@each_lesson
+def test_its_parameters_are_plain_values(path):
+    (cell,) = [cell for cell in code(nbformat.read(path, 4)) if "parameters" in tags(cell)]
+    values = {}
+    exec(cell.source, {"__builtins__": {}}, values)
+    assert {"dataset", "target", "seed", "quick"} <= set(values)
+    assert (values["seed"], values["quick"]) == (0, False)
+
+
+@each_lesson
+def test_it_is_saved_with_clean_outputs(path):
+    notebook = nbformat.read(path, 4)
+    shown = outputs(code(notebook))
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert all(cell.execution_count and len(cell.source.splitlines()) <= 25 for cell in code(notebook))
+    assert not [output for output in shown if output.output_type == "error" or output.get("name") == "stderr"]
+    assert [output.data.pop("image/png") for output in shown if "image/png" in output.get("data", {})]
+    assert not MACHINE_PATH.search(json.dumps(notebook))
+    assert path.stat().st_size < 1_500_000
+
+
+@each_lesson
+def test_its_self_checks_reject_wrong_answers_with_a_hint(path):
+    wrong = runpy.run_path(Path(__file__).parent / "wrong" / f"lesson{path.name[:2]}.py")["WRONG"]
+    assert sorted(wrong) == sorted(checked(nbformat.read(path, 4)))
+    for number, answers in wrong.items():
+        hints = [hint(number, answer) for answer in answers]
+        assert hints and all(hints), number
+        assert not all("raised" in text for text in hints), hints
+
+
+@each_lesson
+def test_it_runs_as_a_student_gets_it_and_then_with_the_solutions(path, tmp_path):
+    """One kernel serves both editions: the student's from top to bottom, and then every cell that it lacks."""
+    lesson = nbformat.read(path, 4)
+    notebook = student_edition(lesson)
+    assert "SOLUTION" not in json.dumps([cell.source for cell in notebook.cells])
+    assert "**Solution" not in json.dumps(notebook)
+    solved = [
+        new_code_cell(cell.source)
+        for cell in code(lesson)
+        if {"exercise", "solution"} & set(tags(cell)) or CHECKED.search(cell.source)
+    ]
+    notebook.cells += [*solved, new_code_cell(MOVE_THE_SLIDERS)]
+    cells = code(execute(notebook, tmp_path / path.name, {"quick": True}, cwd=tmp_path, threads=1))
+    assert verdicts(cells) == [(number, verdict) for verdict in ("not yet", "correct") for number in checked(lesson)]
+    assert [output.text for output in outputs(cells) if output.get("name") == "stderr"] == []
