@@ -54,8 +54,8 @@ def main():
         if expected is None:
             expected = np.mean(Parallel(-1)(delayed(on_fresh_rows)(*procedure, seed) for seed in range(100)))
         low, high = np.transpose(Parallel(-1)(delayed(interval)(*procedure, seed) for seed in range(runs)))
-        covered = ((low <= expected) & (expected <= high)).sum()
-        print(f"| {name} | {procedure[1]} | {expected:.3f} | {covered} of {runs} | {np.mean(high - low):.2f} |", flush=True)
+        covered, width = ((low <= expected) & (expected <= high)).sum(), np.mean(high - low)
+        print(f"| {name} | {procedure[1]} | {expected:.3f} | {covered} of {runs} | {width:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
