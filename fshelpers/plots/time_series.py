@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from fshelpers.core.folds import Fold
 from fshelpers.plots.regression import model_colours
-from fshelpers.plots.style import BLUE, COLOURS, INK, ORANGE, canvas, plain
+from fshelpers.plots.style import BLUE, COLOURS, INK, ORANGE, canvas, colours, plain
 
 
 def plot_series(series: pd.Series | pd.DataFrame, title: str, label: str) -> Figure:
@@ -66,15 +67,16 @@ def plot_forecasts(truth: pd.Series, forecasts: pd.DataFrame, title: str, label:
     return figure
 
 
-def plot_forecast_errors(errors: pd.DataFrame, title: str, label: str) -> Figure:
-    """`errors` has a row for each stretch of time and a column for each forecast. Dots show the stretches."""
-    figure, axes = canvas(7.5, 1.2 + 0.38 * errors.shape[1])
-    palette = model_colours(errors.columns)
-    axes.barh(errors.columns, errors.mean(), color=list(palette.values()), alpha=0.75)
-    for name, values in errors.items():
-        axes.scatter(values, [name] * len(values), s=12, color=INK, zorder=3)
-    axes.invert_yaxis()
-    axes.set(title=title, xlabel=f"{label}\nBar: the mean. Dot: one stretch of the test period", ylabel="Forecast")
+def plot_forecast_errors(errors: pd.Series, naive: float, title: str, label: str) -> Figure:
+    """`errors` is indexed by selector, model and fold. A bar is the mean over the folds, and a dot is one fold."""
+    figure, axes = canvas(8.5, 3.6)
+    rows = errors.rename("error").reset_index()
+    layout = {"x": "model", "y": "error", "hue": "selector", "palette": colours(rows["selector"]), "ax": axes}
+    sns.barplot(rows, errorbar=None, saturation=1, **layout)
+    sns.stripplot(rows, dodge=True, jitter=False, size=4, edgecolor="white", linewidth=0.7, legend=False, **layout)
+    axes.axhline(naive, color=COLOURS["guessing"], linestyle="--", label="naive forecast")
+    axes.set(title=title, xlabel="Model (bar: the mean; dot: one test period)", ylabel=label)
+    axes.legend(title="Lags", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure
 
 
