@@ -1,0 +1,88 @@
+"""A network's weights, and the rankings of columns that follow from them."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from fshelpers.plots.style import BLUE, COLOURS, GREY, INK, PALETTE, RED, canvas, colours, plain
+
+
+def plot_paths(hidden: pd.DataFrame, output: np.ndarray, marked: str) -> Figure:
+    """A network with lines as thick as its weights are large. `hidden` is inputs by units; one input is `marked`."""
+    figure, axes = canvas(height=4.0)
+    heights = [np.linspace(1, 0, size + 2)[1:-1] for size in (len(hidden), *output.shape)]
+    largest = max(hidden.abs().max(axis=None), np.abs(output).max())
+    for layer, weights in enumerate([hidden.to_numpy(), output]):
+        pairs = list(np.ndindex(weights.shape))
+        lines = [[(layer, heights[layer][a]), (layer + 1, heights[layer + 1][b])] for a, b in pairs]
+        shades = [BLUE if layer or hidden.index[a] == marked else "#BBBBBB" for a, _ in pairs]
+        axes.add_collection(LineCollection(lines, colors=shades, linewidths=6 * np.abs(weights).ravel() / largest))
+    for layer, nodes in enumerate(heights):
+        axes.scatter([layer] * len(nodes), nodes, s=220, color="white", edgecolor=INK, zorder=3)
+    axes.set_yticks(heights[0], [plain(name) for name in hidden.index])
+    axes.set_xticks(range(3), ["inputs $i$", "hidden units $j$", "outputs $o$"])
+    axes.set(title=f"The paths from {plain(marked)} to the output (thickness: size of the weight)")
+    axes.set(xlabel="layer", ylabel="input")
+    axes.grid(visible=False)
+    return figure
+
+
+def plot_ranking(indices: pd.DataFrame, title: str, useful: Collection[str] = ()) -> Figure:
+    """Each column's mean index, with one deviation if `indices` has several rows. The `useful` columns stand out."""
+    ranked = indices.mean().sort_values(ascending=False)
+    spread = indices[ranked.index].std() if len(indices) > 1 else None
+    shades = [BLUE if not useful or name in useful else GREY for name in ranked.index]
+    figure, axes = canvas(height=1.3 + 0.17 * max(len(ranked), 10))
+    axes.barh(range(len(ranked)), ranked, xerr=spread, color=shades, tick_label=list(map(plain, ranked.index)))
+    axes.set(title=title, ylabel="column", ylim=(len(ranked) - 0.3, -0.7))
+    axes.set(xlabel="relevance index" + ("" if spread is None else f" (mean ± 1 SD over {len(indices)} runs)"))
+    axes.grid(axis="y", visible=False)
+    if useful:
+        axes.legend(handles=[Patch(color=BLUE, label="matters"), Patch(color=GREY, label="noise")], loc="lower right")
+    return figure
+
+
+def plot_units(indices: pd.DataFrame, spreads: pd.Series) -> Figure:
+    """Index against standard deviation, with a panel for each column of `indices`."""
+    figure, grid = canvas(9, 3.6, ncols=indices.shape[1], sharex=True, sharey=True)
+    for axes, (name, index), colour in zip(grid, indices.items(), [RED, BLUE], strict=True):
+        axes.scatter(spreads, index, color=colour)
+        axes.set(title=str(name), xscale="log", yscale="log", xlabel="the column's standard deviation, in its own unit")
+    grid[0].set(ylabel="relevance index")
+    figure.suptitle("One network, two rankings: each dot is a column")
+    return figure
+
+
+def plot_ranks(ranks: dict[str, pd.DataFrame]) -> Figure:
+    """For each way to train, every column's rank in every run (a row), with the columns in order of mean rank."""
+    figure, grid = canvas(3.3 * len(ranks), 3.8, ncols=len(ranks), sharey=True)
+    for axes, (name, table) in zip(grid, ranks.items(), strict=True):
+        ordered, places = table[table.mean().sort_values().index], np.arange(1, table.shape[1] + 1)
+        axes.vlines(places, ordered.min(), ordered.max(), color=GREY, linewidth=1)
+        axes.scatter(np.tile(places, len(table)), ordered.to_numpy().ravel(), s=12, color=BLUE, alpha=0.4, zorder=3)
+        axes.set(title=name, xlabel="column, in order of mean rank")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    grid[0].set(ylabel="rank in one run (1 is the top)")
+    grid[0].invert_yaxis()
+    grid[0].legend(handles=[Line2D([], [], color=GREY, label="range over seeds")], loc="lower left")
+    figure.suptitle("How far a column's rank moves when only the first weights change")
+    return figure
+
+
+def plot_lines(table: pd.DataFrame, x: str, y: str, hue: str, title: str, *, log: bool = False) -> Figure:
+    """The mean of `y` against `x` for each `hue`, with its range over runs as a band. `x` may have a `log` scale."""
+    figure, axes = canvas(height=3.8)
+    palette = colours(table[hue]) if set(table[hue]) & set(COLOURS) else PALETTE[: table[hue].nunique()]
+    sns.lineplot(table, x=x, y=y, hue=hue, style=hue, markers=True, palette=palette, errorbar=("pi", 100), ax=axes)
+    axes.set(title=title, ylabel=f"{y} (mean and range)", xscale="log" if log else "linear")
+    axes.set_xticks(ticks := np.unique(table[x]), [f"{tick:g}" for tick in ticks])
+    axes.minorticks_off()
+    axes.legend(title=None)
+    return figure
