@@ -53,7 +53,8 @@ class _State(NamedTuple):
 def train(start: Weights, problem: Problem, plan: Plan) -> Trained:
     """Train a perceptron from the weights `start`."""
     solver, watch = SOLVERS[plan.solver], plan.watch
-    most = plan.steps or solver.steps
+    allowed = plan.steps or solver.steps
+    most = allowed + watch  # a step judges the weights that it starts from, so the last weights need one more
     if plan.solver == "lm":
         _refuse_large_system(start, problem)
     weights, problem = pad(start, problem, solver.unit_step, solver.dtype)
@@ -71,7 +72,7 @@ def train(start: Weights, problem: Problem, plan: Plan) -> Trained:
             curves.append(np.asarray(curve)[:taken])
             steps += taken
             bar.update(taken)
-    losses, held_losses = np.concatenate(curves, dtype=float).T
+    losses, held_losses = np.concatenate(curves, dtype=float)[:allowed].T
     weights = unpad(state.best[2] if watch else state.weights, start)
     if not (np.isfinite(losses[-1]) and all(np.isfinite(layer).all() for layer in weights)):
         raise ValueError(f"Training diverged within {steps} steps. Lower learning_rate from {settings[0]:.3g}.")
