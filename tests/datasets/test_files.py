@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import zipfile
+from datetime import timedelta
 
 import numpy as np
 import openpyxl
@@ -63,6 +64,8 @@ SAVINGS = {
     ),
     "currency": lambda f: csv(f.assign(income=f.income.map("${:,}".format))),
     "units": lambda f: csv(f.assign(age=f.age.map("{} years".format))),
+    "units without a space": lambda f: csv(f.assign(age=f.age.map("{}kg/m²".format))),
+    "currency by its code": lambda f: csv(f.assign(income=f.income.map("USD {}".format))),
     "typographic minus": lambda f: csv(f).replace("-", "−"),
     "all quoted": lambda f: csv(f, quoting=1),
     "byte-order mark": lambda f: "\ufeff" + csv(f),
@@ -72,6 +75,12 @@ SAVINGS = {
     "comments": lambda f: "# Exported: today\n# By: me\n" + csv(f),
     "group names": lambda f: "Person,,,Trial,\n" + csv(f),
     "total and footnote": lambda f: csv(f) + "Total,1,2,,\nSource: the registry\n",
+    "settings above": lambda f: "Study,ABC,Site,7\nDate,2024-01-01,By,me\n\n" + csv(f),
+    "most group names": lambda f: "Person,Body,Money,Trial,\n" + csv(f),
+    "units below the names": lambda f: csv(f).replace("\n", "\n(years),(kg),(EUR),(name),(class)\n", 1),
+    "two files joined": lambda f: csv(f[:25]) + csv(f[25:]),
+    "mean and SD": lambda f: csv(f) + "Mean (n=40),50,30,,well\nSD,9,8,,well\n",
+    "jottings at the side": lambda f: csv(f.assign(j=["", "mean age", "51", *[""] * 37])).replace(",j\n", ",\n"),
     "empty rows": lambda f: csv(f).replace("\n", "\n,,,,\n  \n\n", 3),
     "empty columns": lambda f: "".join(f",{line},,\n" for line in csv(f).splitlines()),
     "delimiter after the data only": lambda f: csv(f).replace("\n", ",\n").replace(",\n", "\n", 1),
@@ -114,12 +123,45 @@ def test_arff_keeps_its_declared_categories(read):
 def test_the_sheet_is_the_one_that_names_the_target(frame, tmp_path):
     path = tmp_path / "t.xlsx"
     with pd.ExcelWriter(path) as book:
-        pd.DataFrame({"About": ["the trial"]}).to_excel(book, sheet_name="Notes")
+        pd.DataFrame({"name": list(frame), "meaning": "see the plan"}).to_excel(book, sheet_name="Notes", index=False)
         frame.to_excel(book, sheet_name="Data", index=False)
     assert_holds(fs.load_table(path, "outcome"), frame)
     assert_holds(fs.load_table(path, -1, sheet="data"), frame)
     with pytest.raises(ValueError, match="--sheet"):
         fs.load_table(path, -1)
+
+
+def test_merged_cells_durations_and_hidden_sheets(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("site", "wait", "outcome"), *[("NS"[n // 6], timedelta(hours=2.5 * n), n % 2) for n in range(12)]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A7")
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.save(tmp_path / "t.xlsx")
+    data = fs.load_table(tmp_path / "t.xlsx")
+    assert data.X.to_dict("list") == {"site": list("NNNNNNSSSSSS"), "wait": [2.5 * n for n in range(12)]}
+
+
+def test_sums_are_found_by_their_numbers(frame, read):
+    def with_sum(part, label):
+        return pd.concat([part, part.sum(numeric_only=True).to_frame().T.assign(site=label, outcome="sick")])
+
+    in_parts = pd.concat([with_sum(frame[:15], "North Total"), with_sum(frame[15:], "Subtotal")])
+    for table in (with_sum(frame, "合計"), with_sum(frame, None).iloc[[-1, *range(40)]], in_parts):
+        data = read(csv(table))
+        assert_holds(data, frame)
+        assert "a sum of other rows" in data.notes[0]
+
+
+@pytest.mark.parametrize("last", ["Max,3,1", "Total knee,3,1", "Tom,0,0"])
+def test_a_last_row_that_only_resembles_a_total_stays(last, read):
+    assert len(read("name,x,outcome\n" + "Ann,1,0\nBob,-1,1\n" * 6 + last).X) == 13
+
+
+def test_the_index_that_pandas_writes_is_no_feature(frame, read):
+    data = read(frame.set_axis(np.arange(40) ** 2 * 7 % 1009).to_csv())
+    assert_holds(data, frame)
+    assert list(data.set_aside) == ["row"]
 
 
 def test_a_workbooks_own_numbers_are_never_taken_for_thousands(tmp_path):
@@ -144,7 +186,7 @@ def test_no_header(frame, read):
     assert "read as data" in data.notes[0]
 
 
-@pytest.mark.parametrize("names", [["400", "402", "404", "kind"], ["0", "1", "2", "3"]])
+@pytest.mark.parametrize("names", [["400", "402", "404", "kind"], ["0", "1", "2", "3"], ["5HT", "30day", "2h", "kind"]])
 def test_names_that_are_numbers(names, frame, read):
     data = read(csv(frame[["age", "weight", "income", "outcome"]], header=names), -1)
     assert (list(data.X), len(data.X)) == (names[:3], 40)
@@ -183,10 +225,49 @@ def test_a_columns_other_cells_settle_a_number(cells, values, read):
     assert column(read, cells).X["x"].tolist() == values
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%Y/%m/%d %H:%M"])
-def test_dates(form, read):
-    dates = pd.date_range("2024-01-02", periods=20, freq="3D")
-    assert column(read, dates.strftime(form)).X["x"].tolist() == dates.tolist()
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["%Y-%m-%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%d%b%y", "%A, %B %d, %Y"],
+        *["%Y/%m/%d %H:%M", "%m/%d/%y %H:%M", "%m/%d/%Y %I:%M %p", "%Y-%m-%d %H:%M:%S UTC"],
+    ],
+)
+def test_dates(form, frame, read):
+    dates = pd.date_range("2024-01-02", periods=20, freq="3D12h" if ":" in form else "3D")
+    assert read(csv(frame[:20].assign(x=dates.strftime(form))), aside="x").set_aside["x"].tolist() == dates.tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [
+        (["Jan-24", "Feb 2024", "03/2024"], ["2024-01", "2024-02", "2024-03"]),
+        (["2023Q4", "Q1 2024"], ["2023-10", "2024-01"]),
+        (["13/03/45", "14/03/75", "15/03/02"], ["1945-03-13", "1975-03-14", "2002-03-15"]),
+        (["13/01/2024 00:30 +01:00", "2024-01-14"], ["2024-01-12 23:30", "2024-01-14"]),
+    ],
+)
+def test_months_quarters_centuries_and_zones(cells, dates, read):
+    assert column(read, cells).X["x"].tolist() == list(map(pd.Timestamp, dates))
+
+
+@pytest.mark.parametrize(("usual", "odd"), [("{}%", "0.45"), ("{} kg", "150 lb"), ("{}", "2a"), ("{}", "<5")])
+def test_a_cell_on_another_scale_is_never_read_as_the_rest(usual, odd, read):
+    with pytest.raises(ValueError, match=f"{odd!r} in row 14"):
+        column(read, [*map(usual.format, range(12)), odd])
+
+
+def test_codes_keep_their_digits(read):
+    serials = [str(10**17 + row) for row in range(3)]
+    for cells in (serials, ["01234", "1234", "99501"]):
+        assert column(read, [*cells, "NA"]).X["x"].dropna().tolist() == cells
+    assert fs.load_table(pd.DataFrame({"x": map(int, serials), "y": list("aba")})).X["x"].tolist() == serials
+    tickets = [*range(1000, 1040), *[f"PC {row}" for row in range(12)]]
+    assert column(read, tickets).X["x"].nunique() == 52
+
+
+def test_short_forms_of_a_label(read):
+    assert column(read, ["Yes", "Yes", "y", "No", "No", "N"]).X["x"].tolist() == ["Yes"] * 3 + ["No"] * 3
+    assert column(read, ["N", "No", "S"]).X["x"].nunique() == 3
 
 
 def test_a_date_with_two_meanings_is_never_guessed(read):
@@ -271,7 +352,7 @@ def test_a_bundled_table_can_be_read_again_with_options():
         (lambda t: t + "1,2,North,sick\n", {}, "Row 42 has 4 values"),
         (lambda t: t + "1,2,3,West, far,sick\n", {}, "Row 42 has 6 values"),
         (lambda t: t.replace("age,", "", 1), {}, "Row 1 has 4 values"),
-        (lambda t: t + t, {}, "'age' has 'age' in row 42"),
+        (lambda t: t + t.upper(), {}, "'age' has 'AGE' in row 42"),
         (lambda t: t + '1,2,3,"North,sick\n1,2,3,North,sick\n', {}, "(?i)quote"),
     ],
 )

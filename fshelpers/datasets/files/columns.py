@@ -1,7 +1,6 @@
 """One column's cells as numbers, dates or labels."""
 
-import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,24 @@ import pyarrow.compute as pc
 
 from fshelpers.core.table import FEW_LEVELS
 from fshelpers.datasets.files.dates import look_like_dates, parse_dates
-from fshelpers.datasets.files.numbers import GAPS, TWO_MEANINGS, is_gap, leading_number, parse_numbers
+from fshelpers.datasets.files.labels import merge_spellings
+from fshelpers.datasets.files.numbers import (
+    GAP_WORDS,
+    GAPS,
+    GAPS_AMONG_NUMBERS,
+    TWO_MEANINGS,
+    is_gap,
+    is_nearly_a_number,
+    leading_number,
+    parse_clock,
+    parse_numbers,
+)
 from fshelpers.datasets.files.sheet import as_text, tidy
 
 _COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
 _NOTHING = pa.scalar(None, pa.string())
+# A postcode's leading zero is a part of it, and a float would round two long serial numbers to one.
+_CODE = r"^(0\d{3,}|\d{16,})$"
 
 
 @dataclass
@@ -46,9 +58,13 @@ class ColumnReader:
                 return Column(pd.DatetimeIndex(cells).tz_localize(None), "date")
             if cells.dtype.kind == "m":
                 return Column((cells / pd.Timedelta(days=1)).to_numpy(dtype=float), "number", "In days.")
-            if cells.dtype.kind in "iuf" and self.wanted != "category":
+            too_long = cells.dtype.kind in "iu" and self.wanted is None and (cells >= 2**53).any()
+            if cells.dtype.kind in "iuf" and self.wanted != "category" and not too_long:
                 return self._numbers(cells.to_numpy(dtype=float, na_value=np.nan))
             self.wanted, cells = self.wanted or "category", as_text(cells.tolist())
+        if self.wanted is None and _are_codes(cells):
+            self.wanted, self.codes = "category", [*self.codes, *GAPS_AMONG_NUMBERS]
+            return replace(self._by_distinct_cell(cells), note="Codes, with leading zeros or over 15 digits.")
         if self.wanted != "category" and (numbers := self._plain_numbers(cells)) is not None:
             return self._numbers(numbers)
         return self._by_distinct_cell(cells)
@@ -69,18 +85,27 @@ class ColumnReader:
         spots, written = encoded.indices.to_numpy(), [tidy(text) for text in encoded.dictionary.to_pylist()]
         codes = {code.casefold() for code in self.codes} | (GAPS - {"na"} if self.wanted == "category" else GAPS)
         texts = ["" if text.casefold() in codes else text for text in written]
+        note = ""
         if self.wanted != "category" and (present := np.flatnonzero([not is_gap(text) for text in texts])).size:
             found = self._dates_or_numbers([texts[spot] for spot in present], present, spots)
-            if found is not None:
+            if isinstance(found, str):
+                note = found
+            else:
+                if words := [repr(text) for text in texts if text.casefold() in GAP_WORDS]:
+                    found.note = f"{found.note} Read {words[0]} as a gap.".strip()
                 # Each row looks up its own cell among those that are present; -1 finds the gap appended to them.
                 lookup = np.full(len(texts), -1)
                 lookup[present] = np.arange(len(present))
                 if found.kind == "date":
                     return Column(found.values.insert(len(present), pd.NaT)[lookup[spots]], "date", found.note)
                 return self._numbers(np.append(found.values, np.nan)[lookup[spots]], found.note)
-        return _labels(texts, spots, as_written=self.wanted == "category")
+        labels, merged = (texts, "") if self.wanted == "category" else merge_spellings(texts, np.bincount(spots))
+        values = pd.Categorical([label or None for label in labels])[spots]
+        return Column(values, "category", f"{note} {merged}".strip())
 
-    def _dates_or_numbers(self, texts: list[str], present: np.ndarray, spots: np.ndarray) -> Column | None:
+    def _dates_or_numbers(self, texts: list[str], present: np.ndarray, spots: np.ndarray) -> Column | str:
+        """The distinct cells as a column or, if they are labels, a note on that."""
+
         def cell(position: int) -> str:
             row = self.rows[np.argmax(spots == present[position])]
             return f"Column {self.name!r} has {texts[position]!r} in row {row}"
@@ -98,13 +123,16 @@ class ColumnReader:
                 )
             if dates.notna().mean() > 0.5:
                 return Column(dates, "date", "Day and month could be either way round." if others else "")
-        numbers, unsettled, unit = parse_numbers(texts, self.meanings)
+        if (len(texts) > FEW_LEVELS or self.wanted) and (clock := parse_clock(texts)) is not None:
+            return Column(clock, "number", "In the unit of its first part: 1:30 is 1.5.")
+        numbers, unsettled, unit = parse_numbers(texts, self.meanings, bare=self.wanted == "number")
         words = np.isnan(numbers)
         if words.any():
-            if self.wanted is None and (~words).sum() <= max(FEW_LEVELS, 2 * words.sum()):
-                return None
+            if self.wanted is None and _are_labels(texts, numbers):
+                return f"Labels, not numbers, because of {texts[words.argmax()]!r}." if words.mean() < 0.5 else ""
             raise ValueError(
-                f"{cell(int(words.argmax()))}, among numbers. If that marks a gap, name it with missing (--missing). "
+                f"{cell(int(words.argmax()))}, among numbers{f' in {unit}' if unit else ''}. If that marks a gap, "
+                "name it with missing (--missing). "
                 "Otherwise mend it, or name the column with categorical (--categorical) or drop (--drop), or pass "
                 "over rows above the header with skip_rows (--skip-rows)."
             )
@@ -127,16 +155,15 @@ class ColumnReader:
         return Column(numbers, "number", note)
 
 
-def _labels(texts: list[str], spots: np.ndarray, as_written: bool) -> Column:
-    """Spellings that differ only in letter case or by a final full stop become the commonest of them."""
-    keys = (
-        texts if as_written else [unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text for text in texts]
+def _are_codes(cells: pa.Array) -> bool:
+    head = cells[:1000]
+    return pc.any(pc.match_substring_regex(head, _CODE)).as_py() and all(
+        text.isdecimal() or is_gap(text) for text in head.to_pylist()
     )
-    spelling = {"true": "true", "false": "false"} if set(keys) <= {"true", "false", ""} else {}
-    fixed = bool(spelling)
-    for position in np.argsort(-np.bincount(spots), kind="stable"):
-        spelling.setdefault(keys[position], texts[position])
-    labels = [spelling[key] for key in keys]
-    merged = [f"{text!r} as {label!r}" for text, label in zip(texts, labels, strict=True) if text != label]
-    note = f"Read {', '.join(merged[:3])}{' and so on' if merged[3:] else ''}." if merged and not fixed else ""
-    return Column(pd.Categorical([label or None for label in labels])[spots], "category", note)
+
+
+def _are_labels(texts: list[str], numbers: np.ndarray) -> bool:
+    """Whether distinct cells of which some are no numbers are labels, and not measurements with faults among them."""
+    words = sum(not is_nearly_a_number(text) for text, bad in zip(texts, np.isnan(numbers), strict=True) if bad)
+    like_tickets = words > FEW_LEVELS and not (np.nan_to_num(numbers) % 1).any()
+    return like_tickets or len(texts) - words <= max(FEW_LEVELS, 2 * words)

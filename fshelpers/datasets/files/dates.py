@@ -1,25 +1,32 @@
 """Dates as people write them."""
 
 import re
-import warnings
 
+import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
-_DATE_LIKE = re.compile(
-    r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{4}|\d\d)|\d{4}-\d\d"
-    r"|\d\d?[ -][a-z]{3,9}\.?[ -](\d{4}|\d\d)|[a-z]{3,9}\.? \d\d?, \d{4})([T ,].*)?",
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+    r"(?P<day>\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.]|\. )\d\d?\3(?:\d{4}|\d\d)|\d{4}年\d\d?月\d\d?日"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[ /-]?{_MONTH}[ /,-]*(?:\d{{4}}|\d\d)|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|(?:19|20)\d\d[-/]\d\d|\d\d?/(?:19|20)\d\d|{_MONTH}(?:[ -]\d{{4}}|-\d\d)|\d{{4}}[ -]?q[1-4]|q[1-4][ /-]\d{{4}})"
+    r"(?:[T ,:]+(?P<clock>\d.*))?",
     re.IGNORECASE,
 )
-_TWO_DIGIT_YEARS = [
-    "%d-%b-%y",
-    *(mark.join(parts) for mark in "/.-" for parts in (["%d", "%m", "%y"], ["%m", "%d", "%y"])),
-]
+_CLOCK = re.compile(
+    r"([01]?\d|2[0-4])[:.]([0-5]\d)(?:[:.]([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
+    r"(?: ?(?:z|utc|gmt))?(?: ?([+-])(\d\d):?(\d\d)?)?",
+    re.IGNORECASE,
+)
+_FORMS = ["%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y", "%b %y"]
+_BY_ORDER = {True: ["%d %m %Y", "%d %m %y"], False: ["%m %d %Y", "%m %d %y"]}
+_NAMED_AS_DATE = re.compile(r"(?<![a-z])(?<!to[ _-])date(?![a-z])", re.IGNORECASE)
 
 
 def look_like_dates(texts: list[str]) -> bool:
     """Whether most of the first cells have the shape of a date."""
-    return sum(bool(_DATE_LIKE.fullmatch(text)) for text in texts[:50]) > len(texts[:50]) / 2
+    return sum(bool(_DATE.fullmatch(text)) for text in texts[:50]) > len(texts[:50]) / 2
 
 
 def parse_dates(texts: list[str], day_first: bool | None) -> list[pd.DatetimeIndex]:
@@ -27,16 +34,61 @@ def parse_dates(texts: list[str], day_first: bool | None) -> list[pd.DatetimeInd
 
     A cell that a reading fails on is NaT. Times with an offset are given in UTC.
     """
-    formats = ["ISO8601"] if re.match(r"\d{4}", texts[0]) else _formats(texts, day_first)
-    parsed = [pd.to_datetime(texts, format=form, errors="coerce", utc=True).tz_localize(None) for form in formats]
-    fewest = min(dates.isna().sum() for dates in parsed)
-    best = [dates for dates in parsed if dates.isna().sum() == fewest]
+    if re.match(r"\d{4}-\d\d-", texts[0]):
+        dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
+        if not dates.hasnans:
+            return [dates]
+    parts = [_DATE.fullmatch(text) for text in texts]
+    spots, days = pd.factorize(np.array([part["day"] if part else "" for part in parts]))
+    clocks = pd.to_timedelta([_seconds(part["clock"]) if part else np.nan for part in parts], unit="s")
+    plain = [_plain(day) for day in days]
+    orders = [True, False] if day_first is None else [day_first]
+    parsed = [_days(plain, [*_FORMS, *_BY_ORDER[order]])[spots] + clocks for order in orders]
+    best = [dates for dates in parsed if dates.isna().sum() == min(other.isna().sum() for other in parsed)]
     return [best[0], *(dates for dates in best if not dates.equals(best[0]))]
 
 
-def _formats(texts: list[str], day_first: bool | None) -> list[str]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Parsing dates in")  # pandas remarks on the order that it was not asked for
-        guessed = {guess_datetime_format(text, dayfirst=order) for text in texts[:5] for order in (True, False)}
-    formats = [*sorted(form for form in guessed if form), *_TWO_DIGIT_YEARS]
-    return [form for form in formats if day_first is None or "%m" not in form or form.startswith("%d") == day_first]
+def dates_in_numbers(name: str, values: np.ndarray) -> tuple[pd.DatetimeIndex, str] | None:
+    """Numbers such as 20240131, or a spreadsheet's day numbers under a date's name, as dates with a note."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    if low > 19_000_000 and high < 21_000_000:
+        dates = pd.to_datetime([f"{value:.12g}" for value in values], format="%Y%m%d", errors="coerce")
+        return (dates, "Written as YYYYMMDD.") if (dates.isna() == np.isnan(values)).all() else None
+    if low > 10_000 and high < 60_000 and _NAMED_AS_DATE.search(name):
+        return pd.to_datetime(values, unit="D", origin="1899-12-30").round("s"), "A spreadsheet's day numbers."
+    return None
+
+
+def _plain(day: str) -> str:
+    """The day's numbers and the short name of its month, with spaces between. A quarter is its first month."""
+    if quarter := re.search(r"q([1-4])", day, re.IGNORECASE):
+        return f"{day.replace(quarter[0], '').strip(' /-')} {3 * int(quarter[1]) - 2}"
+    return " ".join(word if word.isdecimal() else word[:3] for word in re.findall(r"\d+|[A-Za-z]{3,}", day))
+
+
+def _seconds(clock: str | None) -> float:
+    if clock is None:
+        return 0.0
+    if not (parts := _CLOCK.fullmatch(clock)):
+        return np.nan
+    hour, minute, second, half, sign, zone_hour, zone_minute = parts.groups("0")
+    hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half.lower() == "p")
+    offset = (60 * int(zone_hour) + int(zone_minute)) * (-1 if sign == "-" else 1)
+    return 60 * (60 * hours + int(minute) - offset) + float(second)
+
+
+def _days(plain: list[str], forms: list[str]) -> pd.DatetimeIndex:
+    """Each day in the first form that fits it."""
+    days = pd.Series(pd.NaT, index=range(len(plain)), dtype="datetime64[us]")
+    for form in forms:
+        left = days.index[days.isna()]
+        found = pd.Series(pd.to_datetime([plain[spot] for spot in left], format=form, errors="coerce"), index=left)
+        days[left] = _in_one_stretch(found) if "%y" in form else found
+    return pd.DatetimeIndex(days)
+
+
+def _in_one_stretch(days: pd.Series) -> pd.Series:
+    """Years of two digits are read as 1969 to 2068. Those after the widest break belong a century earlier."""
+    years = np.unique(days.dropna().dt.year)
+    breaks = np.diff(years, append=years[:1] + 100)
+    return days.mask(days.dt.year > years[breaks.argmax()], days - pd.DateOffset(years=100)) if len(years) else days

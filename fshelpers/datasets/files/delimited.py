@@ -6,7 +6,10 @@ import io
 import lzma
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,10 +30,16 @@ def read_delimited(path: Path, encoding: str, delimiter: str | None, skip_rows: 
     """The columns of cells, one row for each line, and the delimiter. A cell past the end of its line is null."""
     with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as connection:
         whole, sample = Path(folder) / "whole.csv", Path(folder) / "sample.csv"
-        lines = _copy_as_utf8(path, encoding, whole, sample, skip_rows, squeeze=delimiter == " ")
-        try:
+        lines = partial(_lines, path, encoding, skip_rows, squeeze=delimiter == " ")
+        if not _write_sample(lines(), sample):
+            raise ValueError(f"{path.name} holds no rows{f' after the first {skip_rows}' if skip_rows else ''}.")
+        with _splitting(path, folder):
             delimiter, escape, width = _dialect(connection, sample, delimiter)
-            check_size(lines, width)
+        with whole.open("w", encoding="utf-8", newline="") as copy:
+            for number, line in enumerate(lines(), start=1):
+                check_size(number, width)
+                copy.write(line or '""\n')  # a blank line stays, to keep the numbering
+        with _splitting(path, folder):
             # One spare column catches a line that is too long, so that `layout` can say what is wrong with it.
             spare = {f"c{position}": "VARCHAR" for position in range(width + 1)}
             # A line break is never a whole cell, so with it as `nullstr` only the padding is null.
@@ -41,12 +50,6 @@ def read_delimited(path: Path, encoding: str, delimiter: str | None, skip_rows: 
                 params={"path": str(whole), "columns": spare, "delim": delimiter, "escape": escape},
             )
             columns = pa.table(table).columns
-        except (duckdb.Error, OSError) as error:
-            cause = " ".join(line[:200] for line in str(error).split("Possible")[0].splitlines()[:4])
-            raise ValueError(
-                f"{path.name} cannot be split into columns. {cause.replace(folder, '')} Mend that line, or set "
-                "delimiter (--delimiter) or skip_rows (--skip-rows)."
-            ) from None
     for position, column in enumerate(columns):  # in place, so that the table is never held twice
         columns[position] = pc.utf8_trim_whitespace(column).combine_chunks()
     return columns, delimiter
@@ -56,6 +59,18 @@ def open_text(path: Path, encoding: str) -> io.TextIOWrapper:
     """The file's text, unpacked if its name says that it is compressed."""
     unpack = UNPACKERS.get(path.suffix.lower(), lambda plain: plain.open("rb"))
     return io.TextIOWrapper(unpack(path), encoding=encoding)
+
+
+@contextmanager
+def _splitting(path: Path, folder: str) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        cause = " ".join(line[:200] for line in str(error).split("Possible")[0].splitlines()[:4])
+        raise ValueError(
+            f"{path.name} cannot be split into columns. {cause.replace(folder, '')} Mend that line, or set "
+            "delimiter (--delimiter) or skip_rows (--skip-rows)."
+        ) from None
 
 
 def _dialect(connection: duckdb.DuckDBPyConnection, sample: Path, delimiter: str | None) -> tuple[str, str, int]:
@@ -68,33 +83,33 @@ def _dialect(connection: duckdb.DuckDBPyConnection, sample: Path, delimiter: str
     return found, "\\" if escape == "\\" else '"', width
 
 
-def _copy_as_utf8(path: Path, encoding: str, whole: Path, sample: Path, skip_rows: int, squeeze: bool) -> int:
-    """Write the text with one kind of line end, and its first lines apart. Blank lines stay, to keep the numbering."""
-    size, sampled, number = 0, 0, 0
-    with (
-        open_text(path, encoding) as text,
-        whole.open("w", encoding="utf-8", newline="") as copy,
-        sample.open("w", encoding="utf-8", newline="") as head,
-    ):
-        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), start=1):
+def _lines(path: Path, encoding: str, skip_rows: int, squeeze: bool) -> Iterator[str]:
+    """The lines with one kind of end. One that is blank or passed over is empty."""
+    size = 0
+    with open_text(path, encoding) as text:
+        for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), "")):
             size += len(line)
             if size > MOST_BYTES or len(line) == LONGEST_LINE:
                 raise ValueError(
                     f"{path.name} is past the limit of {MOST_BYTES:,} characters, or {LONGEST_LINE:,} on a line. "
                     + TAKE_LESS
                 )
-            if number <= skip_rows or line.isspace():
-                copy.write('""\n')
-                continue
-            line = (" ".join(line.split()) if squeeze else line.removesuffix("\n")) + "\n"
-            copy.write(line)
-            if sampled < SAMPLE_LINES and (size < SAMPLE_BYTES or sampled < 10):
-                check_size(1, max(map(line.count, ",;\t|")) + 1)  # DuckDB needs 40 kB for each column
-                sampled += 1
-                head.write(_DECIMAL_COMMA.sub("0", line) if ";" in line or "\t" in line else line)
-    if not sampled:
-        raise ValueError(f"{path.name} holds no rows{f' after the first {skip_rows}' if skip_rows else ''}.")
-    return number
+            if number < skip_rows or line.isspace():
+                yield ""
+            else:
+                yield (" ".join(line.split()) if squeeze else line.removesuffix("\n")) + "\n"
+
+
+def _write_sample(lines: Iterator[str], sample: Path) -> bool:
+    """Write the first lines for DuckDB to find the delimiter in, and say whether there are any."""
+    size = 0
+    with sample.open("w", encoding="utf-8", newline="") as head:
+        for number, line in enumerate(islice(filter(None, lines), SAMPLE_LINES)):
+            if size > SAMPLE_BYTES and number >= 10:
+                break
+            check_size(1, max(map(line.count, ",;\t|")) + 1)  # DuckDB needs 40 kB for each column
+            size += head.write(_DECIMAL_COMMA.sub("0", line) if ";" in line or "\t" in line else line)
+    return size > 0
 
 
 def _only_member(path: Path) -> Any:

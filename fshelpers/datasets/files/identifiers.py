@@ -8,6 +8,7 @@ import pandas as pd
 
 from fshelpers.core.table import FEW_LEVELS, MOST_LEVELS
 from fshelpers.datasets.files.columns import Column
+from fshelpers.datasets.files.dates import dates_in_numbers
 
 LEAST_ROWS = 10
 _WHO = "patient|subject|participant|person|customer|client|user|sample|record|case|row|animal|respondent"
@@ -15,7 +16,6 @@ _NAMED_AS_ONE = re.compile(
     rf"(?i:(.*[\W_])?(id|uuid|identifier|mrn)|id[\W_].*|({_WHO})[\W_]?(id|no\.?|nr|num|number|code|#)?|unnamed: \d+)"
     r"|.*[a-z](ID|Id)"
 )
-_NAMED_AS_DATE = re.compile(r"(?<![a-z])date(?![a-z])", re.IGNORECASE)
 
 
 def recognise(name: str, column: Column) -> Column:
@@ -27,10 +27,8 @@ def recognise(name: str, column: Column) -> Column:
 
 def _among_numbers(name: str, column: Column) -> Column:
     values = column.values[~np.isnan(column.values)]
-    if _NAMED_AS_DATE.search(name) and values.min() > 10_000 and values.max() < 60_000:
-        return Column(
-            pd.to_datetime(column.values, unit="D", origin="1899-12-30"), "date", "A spreadsheet's day numbers."
-        )
+    if dated := dates_in_numbers(name, column.values):
+        return Column(dated[0], "date", dated[1])
     if len(values) < LEAST_ROWS or (values[:100] % 1).any() or (values % 1).any():
         return column
     if _NAMED_AS_ONE.fullmatch(name) and len(pd.unique(values)) > min(FEW_LEVELS, len(values) - 1):

@@ -7,11 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fshelpers.datasets.files.numbers import is_gap, leading_number
-from fshelpers.datasets.files.sheet import Sheet, distinct_names
+from fshelpers.datasets.files.numbers import is_gap, is_nearly_a_number, leading_number, readings
+from fshelpers.datasets.files.sheet import Sheet, distinct_names, left_out
 
 HEAD_ROWS = 50
-SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average)\W*", re.IGNORECASE)
+SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average)(\W*| \(.*\))", re.IGNORECASE)
+# One of these alone in the last row may be a name or a state.
+STATISTIC = re.compile(r"(median|min(imum)?|max(imum)?|s\.?d|sem?|std|st\w*\W*dev\w*|count|n)\W*", re.IGNORECASE)
 
 
 def find_table(columns: list[pa.Array], header: bool | None) -> Sheet:
@@ -22,7 +24,9 @@ def find_table(columns: list[pa.Array], header: bool | None) -> Sheet:
         raise ValueError("The table has no rows of data, or only one row. Check the export.")
     notes: list[str] = []
     counts = filled.sum(axis=0)
-    rows = _without_footer(columns, _without_title(rows, counts, notes), counts, notes)
+    rows = _without_title(rows, counts, notes)
+    rows = rows if header is False else _with_one_header(columns, rows, counts, notes)
+    rows = _without_footer(columns, rows, counts, notes)
     used = filled[:, rows].any(axis=1)
     columns = [column for column, is_used in zip(columns, used, strict=True) if is_used]
     if len(columns) < 2:
@@ -33,7 +37,8 @@ def find_table(columns: list[pa.Array], header: bool | None) -> Sheet:
         )
     _refuse_ragged(columns, rows)
     if _has_header(columns, rows) if header is None else header:
-        written, rows = [column[rows[0]].as_py() for column in columns], rows[1:]
+        written, rows = [column[rows[0]].as_py() for column in columns], _without_copies(columns, rows, notes)
+        written, columns = _without_margin(written, columns, rows, notes)
     else:
         written = [""] * len(columns)
         notes.append("The first row is read as data, not as names (see header), so the columns are named by position.")
@@ -52,18 +57,79 @@ def _without_title(rows: np.ndarray, counts: np.ndarray, notes: list[str]) -> np
     return rows[start:]
 
 
+def _with_one_header(columns: list[pa.Array], rows: np.ndarray, counts: np.ndarray, notes: list[str]) -> np.ndarray:
+    """Of several rows of words above the numbers, the fullest holds the names. The rest are settings or units."""
+    wordy = _rows_of_words(columns, rows)
+    if not wordy:
+        return rows
+    names = int(counts[rows[: wordy[-1] + 1]].argmax())
+    if names:
+        notes.append(left_out(rows[:names] + 1, "a title or a setting above the columns' names"))
+    if units := [spot for spot in wordy if spot > names]:
+        notes.append(left_out(rows[units] + 1, "units or remarks below the columns' names (see skip_rows)"))
+    return np.delete(rows, [*range(names), *units])
+
+
+def _rows_of_words(columns: list[pa.Array], rows: np.ndarray) -> list[int]:
+    """The rows above the first data that have no number, but words of their own in two columns of numbers."""
+    heads = [column.take(rows[:HEAD_ROWS]).fill_null("").to_pylist() for column in columns[:100]]
+    numeric = []
+    for cells in heads:
+        is_number = [leading_number(text) is not None or is_nearly_a_number(text) for text in cells]
+        if sum(is_number) > sum(not is_gap(text) for text in cells) / 2:
+            numeric.append((cells, is_number))
+    wordy = []
+    for spot in range(len(heads[0])):
+        numbers = sum(is_number[spot] for _, is_number in numeric)
+        if numbers > len(numeric) / 2:
+            break
+        if not numbers and sum(not is_gap(cells[spot]) and cells.count(cells[spot]) == 1 for cells, _ in numeric) > 1:
+            wordy.append(spot)
+    return wordy
+
+
 def _without_footer(columns: list[pa.Array], rows: np.ndarray, counts: np.ndarray, notes: list[str]) -> np.ndarray:
-    """Leave out the last rows while they are a lone remark or are labelled as a total."""
-    end = len(rows)
-    while end > max(2, len(rows) - 10):
-        row = rows[end - 1]
+    """Leave out the last rows while they are a lone remark or are labelled as a total or a statistic."""
+    labels: list[str] = []
+    for row in rows[: max(2, len(rows) - 12) - 1 : -1]:
         column, text = next((column, text) for column in columns if (text := column[row].as_py()))
         remark = counts[row] == 1 and counts[rows[0]] > 2
-        if not (remark or SUMMARY.fullmatch(text)) or pc.sum(pc.equal(column[rows[0] :], text)).as_py() > 1:
+        summary = SUMMARY.fullmatch(text) or STATISTIC.fullmatch(text)
+        if not (remark or summary) or pc.sum(pc.equal(column[rows[0] :], text)).as_py() > 1:
             break
-        notes.append(f"Row {row + 1} ({text[:40]!r}) is left out as a total or a footnote.")
-        end -= 1
+        labels.insert(0, text)
+    end = len(rows) - len(labels)
+    if len(labels) == 1 and STATISTIC.fullmatch(labels[0]):
+        return rows
+    if labels:
+        named = [f"{row + 1} ({text[:40]!r})" for row, text in zip(rows[end:], labels, strict=True)]
+        notes.append(left_out(named, "a total or a footnote"))
     return rows[:end]
+
+
+def _without_copies(columns: list[pa.Array], rows: np.ndarray, notes: list[str]) -> np.ndarray:
+    """The rows below the header, but for its copies, which come of joining files or pages."""
+    copies = rows[1:]
+    for column in columns:
+        if len(copies):
+            copies = copies[pc.equal(column.take(copies), column[rows[0]]).to_numpy(zero_copy_only=False)]
+    if len(copies):
+        notes.append(left_out(copies + 1, "a copy of the header"))
+    return np.setdiff1d(rows[1:], copies, assume_unique=True)
+
+
+def _without_margin(
+    written: list[str], columns: list[pa.Array], rows: np.ndarray, notes: list[str]
+) -> tuple[list[str], list[pa.Array]]:
+    """Nameless columns: the first is what pandas and R write to label the rows, and sparse last ones are jottings."""
+    if not written[0] and pc.count_distinct(columns[0].take(rows)).as_py() == len(rows):
+        written = ["row", *written[1:]]
+    end = len(columns)
+    while end > 2 and not written[end - 1] and columns[end - 1].take(rows).to_pylist().count("") > len(rows) / 2:
+        end -= 1
+    if end < len(columns):
+        notes.append(f"Cells to the right of {written[end - 1]!r} have no name above them and are left out as remarks.")
+    return written[:end], columns[:end]
 
 
 def _refuse_ragged(columns: list[pa.Array], rows: np.ndarray) -> None:
@@ -94,7 +160,7 @@ def _has_header(columns: list[pa.Array], rows: np.ndarray) -> bool:
         if len(values) <= len(others) / 2:
             recurs = pc.any(pc.equal(pc.utf8_lower(column[rows[1] :]), first.lower())).as_py()
             recurring, novel = recurring + recurs, novel + (not recurs and len(set(others)) <= len(others) / 4)
-        elif (value := leading_number(first)) is None:
+        elif (value := leading_number(first)) is None or readings(first)[1] not in (readings(t)[1] for t in others):
             words += 1
         else:
             numbers.append(value)

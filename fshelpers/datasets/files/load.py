@@ -18,8 +18,9 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.columns import Column, ColumnReader
 from fshelpers.datasets.files.identifiers import recognise
 from fshelpers.datasets.files.numbers import marks_in_use
-from fshelpers.datasets.files.sheet import Sheet, as_text, tidy
+from fshelpers.datasets.files.sheet import Sheet, as_text, left_out, tidy
 from fshelpers.datasets.files.sources import from_frame, read_file
+from fshelpers.datasets.files.totals import total_rows
 
 
 def load_table(
@@ -95,8 +96,7 @@ def load_table(
         name, table = "table", from_frame(source)
     elif isinstance(source, str | PathLike):
         path, delimiter = Path(source).expanduser(), "\t" if delimiter in ("tab", r"\t") else delimiter
-        reading = {"sheet": sheet, "header": header, "skip_rows": skip_rows, "delimiter": delimiter}
-        name, table = path.name, read_file(path, target, encoding=_codec(encoding), **reading)
+        name, table = path.name, read_file(path, target, sheet, header, skip_rows, delimiter, _codec(encoding))
     else:
         raise ValueError(f"source must be a path, a DataFrame or a Dataset; got {type(source).__name__}.")
     if len(table.names) < 2 or len(table.rows) < 2:
@@ -107,11 +107,7 @@ def load_table(
         roles = dict.fromkeys(range(source.set_aside.shape[1]), "aside") | roles
     if target is None:
         table.notes.append(f"No target was named, so it is the last column, {table.names[-1]!r}.")
-    meanings, codes, columns = _meanings(table, decimal), _gap_codes(table, missing), []
-    for position, (label, cells) in enumerate(zip(table.names, table.columns, strict=True)):
-        wanted = {"categorical": "category", "numeric": "number"}.get(kinds.get(position, ""))
-        reader = ColumnReader(label, table.rows, meanings, day_first, codes[None] + codes[position], wanted)
-        columns.append(_read(reader, cells, roles.get(position)))
+    columns = _read_columns(table, roles, kinds, _gap_codes(table, missing), _meanings(table, decimal), day_first)
     data = _assemble(name, table, columns, roles, task, None if isinstance(source, str | PathLike) else table.rows)
     return replace(data, about=source.about) if isinstance(source, Dataset) else data
 
@@ -177,16 +173,41 @@ def _meanings(table: Sheet, decimal: str | None) -> dict[str, str]:
     return {} if table.delimiter == ";" else {".": "."}
 
 
+def _read_columns(
+    table: Sheet,
+    roles: dict[int, str],
+    kinds: dict[int, str],
+    codes: dict[int | None, list[str]],
+    meanings: dict[str, str],
+    day_first: bool | None,
+) -> list[Column]:
+    """Every column, with its kind. Rows of totals are left out, here and in `table.rows`."""
+    columns = []
+    for position, (label, cells) in enumerate(zip(table.names, table.columns, strict=True)):
+        wanted = {"categorical": "category", "numeric": "number"}.get(kinds.get(position, ""))
+        reader = ColumnReader(label, table.rows, meanings, day_first, codes[None] + codes[position], wanted)
+        columns.append(_read(reader, cells, roles.get(position)))
+    if totals := total_rows(columns, len(table.rows)):
+        table.notes.append(left_out(table.rows[totals], "a sum of other rows"))
+        others = np.delete(np.arange(len(table.rows)), totals)
+        table.rows = table.rows[others]
+        columns = [one if one.values is None else replace(one, values=one.values[others]) for one in columns]
+    return [
+        recognise(label, column) if spot not in kinds and roles.get(spot) in (None, "aside") else column
+        for spot, (label, column) in enumerate(zip(table.names, columns, strict=True))
+    ]
+
+
 def _read(reader: ColumnReader, cells: Any, role: str | None) -> Column:
     if role == "drop":
         return Column(None, "unread", "Dropped on request.")
-    reader.needed, left_to_us = role is not None, reader.wanted is None and role in (None, "aside")
+    reader.needed = role is not None
     column = reader.read(cells)
     if pd.isna(column.values).all():
         if role is not None:
             raise ValueError(f"Column {reader.name!r}, given as {role}, is empty. Choose another.")
         return Column(None, "empty", "It holds no values.")
-    return recognise(reader.name, column) if left_to_us else column
+    return column
 
 
 def _assemble(

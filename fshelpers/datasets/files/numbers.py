@@ -10,18 +10,25 @@ import pyarrow.compute as pc
 
 GAPS = {"", "?", "na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 # These are fair labels, so they mark a gap only among numbers and dates.
-GAPS_AMONG_NUMBERS = GAPS | {"-", "--", "–", "—", ".", "..", "none", "missing", "n.a.", "nat"}
+GAP_WORDS = {"none", "missing", "unknown"}
+GAPS_AMONG_NUMBERS = GAPS | GAP_WORDS | {"-", "--", "–", "—", ".", "..", "n.a.", "nat"}
 
 
 def _grammar(decimal: str, thousands: str) -> str:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+)"
+    lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+,\d{{3}}"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+{f'|{lakhs}' if thousands == ',' else ''})"
     return rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
 
 
 GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 TWO_MEANINGS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _READERS = {mark: re.compile(grammar, re.ASCII) for mark, grammar in GRAMMARS.items()}
-_WITH_UNIT = re.compile(r"([+-]?)([$€£¥]?) ?([+-]?[\d.,](?:[\d.,'’ ]*\d)?)( ?[%$€£¥]| [^\d\s]{1,8})?")
+_CURRENCY = r"[A-Z]{0,2}[$£¥₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD"
+_WITH_UNIT = re.compile(
+    rf"([+-]?)({_CURRENCY}|) ?([+-]?[\d.,](?:[\d.,'’ ]*\d)?)( ?(?:[%‰°$£¥₠-₿]|(?![eE][+-]?\d)[^\W\d_])\S{{0,15}})?"
+)
+_CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_NEARLY_A_NUMBER = re.compile(r"[<>≤≥~]=? ?-?[\d.,]+|-?[\d.,]+ ?[^\W\d_]{2,}")
 
 
 def is_gap(text: str) -> bool:
@@ -29,9 +36,21 @@ def is_gap(text: str) -> bool:
     return text.casefold() in GAPS_AMONG_NUMBERS
 
 
+def is_nearly_a_number(text: str) -> bool:
+    """Whether the cell is a limit such as <0.5, or a number with a unit."""
+    return bool(_NEARLY_A_NUMBER.fullmatch(text))
+
+
+def parse_clock(texts: list[str]) -> np.ndarray | None:
+    """Times of day or durations, such as 1:30, in the unit of their first part; None if any cell is not one."""
+    if not all(map(_CLOCK.fullmatch, texts)) or len({text.count(":") for text in texts}) > 1:
+        return None
+    return np.array([sum(float(part) / 60**place for place, part in enumerate(text.split(":"))) for text in texts])
+
+
 def readings(text: str) -> tuple[dict[str, float], str]:
     """The cell's value under each decimal mark that makes sense of it, and its unit or currency."""
-    text, unit = unicodedata.normalize("NFKC", text).replace("−", "-"), ""
+    text, unit = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-"), ""
     if text[:1] + text[-1:] == "()":  # as accountants write a negative
         text = f"-{text[1:-1]}"
     elif text.endswith("-"):
@@ -59,12 +78,13 @@ def marks_in_use(columns: list[pa.Array]) -> set[str]:
     return {mark for mark, found in only.items() if pc.any(found).as_py()}
 
 
-def parse_numbers(texts: list[str], meanings: dict[str, str]) -> tuple[np.ndarray, str | None, str]:
+def parse_numbers(texts: list[str], meanings: dict[str, str], bare: bool) -> tuple[np.ndarray, str | None, str]:
     """Read a column's distinct cells.
 
     A cell with two meanings follows the column's other cells, or else `meanings`, which maps the mark that it holds
     to the table's decimal mark. Returns the values (NaN for what is no number), the first cell that neither settles,
-    and the column's unit. A cell with another unit than most is no number.
+    and the column's unit. A cell with another unit than most is no number. Nor is one without the unit, since 0.45
+    among 45% may mean two things, unless it is zero or `bare` allows it.
     """
     cells = [readings(text) for text in texts]
     units = Counter(unit for values, unit in cells if values)
@@ -72,7 +92,7 @@ def parse_numbers(texts: list[str], meanings: dict[str, str]) -> tuple[np.ndarra
     own = {next(iter(values)) for values, _ in cells if len(values) == 1}
     numbers, unsettled = np.full(len(texts), np.nan), None
     for position, (values, written_unit) in enumerate(cells):
-        if not values or written_unit not in (unit, ""):
+        if not values or (written_unit != unit and (written_unit or not (bare or 0 in values.values()))):
             continue
         numbers[position] = next(iter(values.values()))
         if len(set(values.values())) == 2:

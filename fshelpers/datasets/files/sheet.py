@@ -57,9 +57,18 @@ def check_size(rows: int, columns: int) -> None:
     """Refuse a table that is past the limit."""
     if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise ValueError(
-            f"The table has about {rows:,} rows and {columns:,} columns, and the limit is {MOST_CELLS:,} cells "
+            f"The table has {columns:,} columns and {rows:,} or more rows, and the limit is {MOST_CELLS:,} cells "
             f"in at most {MOST_COLUMNS:,} columns. {TAKE_LESS}"
         )
+
+
+def left_out(rows: Iterable[Any], reason: str) -> str:
+    """A note that names the first of the rows."""
+    first, *others = map(str, rows)
+    if not others:
+        return f"Row {first} is left out as {reason}."
+    more = f" and {len(others) - 4:,} more" * (len(others) > 4)
+    return f"Rows {', '.join([first, *others[:4]])}{more} are left out, each as {reason}."
 
 
 def tidy(text: str) -> str:
@@ -98,4 +107,7 @@ def _spell(value: Any) -> str:
     if isinstance(value, float):
         text = str(value).removesuffix(".0")
         return f"{text}0" if _COULD_BE_THOUSANDS.fullmatch(text) else text
+    if isinstance(value, datetime.timedelta) and value.days >= 0:
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)

@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from fshelpers.core.messages import nearest_names
 from fshelpers.datasets.files.delimited import UNPACKERS, open_text, read_delimited
-from fshelpers.datasets.files.layout import HEAD_ROWS, find_table
-from fshelpers.datasets.files.sheet import MOST_BYTES, TAKE_LESS, Sheet, as_text, check_size, distinct_names, name_key
+from fshelpers.datasets.files.layout import find_table
+from fshelpers.datasets.files.sheet import MOST_BYTES, TAKE_LESS, Sheet, as_text, check_size, distinct_names
+from fshelpers.datasets.files.workbooks import read_workbook
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq"}
@@ -24,7 +25,7 @@ DAMAGED = (OSError, EOFError, CalamineError, pa.ArrowException, zipfile.BadZipFi
 
 
 def read_file(
-    path: Path, target: Any, *, sheet: Any, header: bool | None, skip_rows: int, delimiter: str | None, encoding: str
+    path: Path, target: Any, sheet: Any, header: bool | None, skip_rows: int, delimiter: str | None, encoding: str
 ) -> Sheet:
     """Read the format that the file's name gives; a name that gives none means delimited text."""
     if not path.is_file():
@@ -41,7 +42,8 @@ def read_file(
         if suffix == ".arff":
             return _from_arff(path, encoding)
         if suffix in WORKBOOKS:
-            return _from_workbook(path, sheet, target, header, skip_rows)
+            _check_bytes(path, MOST_BYTES // 10)
+            return read_workbook(path, sheet, target, header, skip_rows)
         cells, delimiter = read_delimited(path, encoding, delimiter, skip_rows)
     except UnicodeError:
         raise ValueError(
@@ -49,7 +51,9 @@ def read_file(
             "'cp1252' for a CSV file from Excel in Western Europe or the Americas, 'utf-16' for its Unicode text."
         ) from None
     except DAMAGED as error:
-        raise ValueError(f"{path.name} cannot be read as a {path.suffix} file: {error}. Export it again.") from None
+        raise ValueError(
+            f"{path.name} cannot be read as a {path.suffix} file: {error}. Export it again, or mend its name's ending."
+        ) from None
     return replace(find_table(cells, header), delimiter=delimiter)
 
 
@@ -91,43 +95,6 @@ def _from_arff(path: Path, encoding: str) -> Sheet:
         if kind == "nominal":
             frame[name] = frame[name].str.decode("ascii").astype("category")
     return from_frame(frame)
-
-
-def _from_workbook(path: Path, wanted: Any, target: Any, header: bool | None, skip_rows: int) -> Sheet:
-    _check_bytes(path, MOST_BYTES // 10)
-    with path.open("rb") as stream:
-        book = CalamineWorkbook.from_filelike(stream)
-    name = _sheet_with_table(book, target) if wanted is None else _named_sheet(book.sheet_names, wanted)
-    cells = book.get_sheet_by_name(name)
-    check_size(cells.total_height + 1, cells.total_width + 1)
-    rows = cells.to_python(skip_empty_area=False)
-    rows[:skip_rows] = [[""] * len(row) for row in rows[:skip_rows]]
-    table = find_table([as_text(column) for column in zip(*rows, strict=True)], header)
-    if len(book.sheet_names) > 1:
-        table.notes.insert(0, f"The table is the sheet {name!r}.")
-    return table
-
-
-def _named_sheet(names: list[str], wanted: Any) -> str:
-    alike = [name for name in names if name_key(name) == name_key(str(wanted))]
-    if alike and not isinstance(wanted, int):
-        return wanted if wanted in alike else alike[0]
-    if str(wanted).isdecimal() and int(wanted) < len(names):
-        return names[int(wanted)]
-    raise ValueError(f"The workbook has no sheet {wanted!r}. {nearest_names(wanted, names)}")
-
-
-def _sheet_with_table(book: CalamineWorkbook, target: Any) -> str:
-    """The only sheet that holds anything, or else the only one whose header names the target."""
-    if len(book.sheet_names) == 1:
-        return book.sheet_names[0]
-    heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS) for name in book.sheet_names}
-    filled = [name for name, rows in heads.items() if rows] or book.sheet_names[:1]
-    key = name_key(target) if isinstance(target, str) else None
-    naming = [name for name in filled if any(name_key(str(cell)) == key for row in heads[name] for cell in row)]
-    if len(naming or filled) > 1:
-        raise ValueError(f"The table could be on any of the sheets {naming or filled}. Name one with sheet (--sheet).")
-    return (naming or filled)[0]
 
 
 def _check_bytes(path: Path, most: int) -> None:

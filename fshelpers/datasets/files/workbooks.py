@@ -1,0 +1,61 @@
+"""Excel's and OpenDocument's workbooks: which sheet, and its cells."""
+
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from fshelpers.core.messages import nearest_names
+from fshelpers.datasets.files.layout import HEAD_ROWS, find_table
+from fshelpers.datasets.files.sheet import Sheet, as_text, check_size, name_key
+
+
+def read_workbook(path: Path, wanted: Any, target: Any, header: bool | None, skip_rows: int) -> Sheet:
+    """The table on the sheet that is `wanted`, or else on the one that evidently holds it."""
+    with path.open("rb") as stream:
+        book = CalamineWorkbook.from_filelike(stream)
+    name = _sheet_with_table(book, target) if wanted is None else _named_sheet(book.sheet_names, wanted)
+    cells = book.get_sheet_by_name(name)
+    check_size(cells.total_height + 1, cells.total_width + 1)
+    rows = cells.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in cells.merged_cell_ranges or []:  # a cell merged downwards speaks for each row
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    rows[:skip_rows] = [[""] * len(row) for row in rows[:skip_rows]]
+    table = find_table([as_text(column) for column in zip(*rows, strict=True)], header)
+    if len(book.sheet_names) > 1:
+        table.notes.insert(0, f"The table is the sheet {name!r}.")
+    return table
+
+
+def _named_sheet(names: list[str], wanted: Any) -> str:
+    alike = [name for name in names if name_key(name) == name_key(str(wanted))]
+    if alike and not isinstance(wanted, int):
+        return wanted if wanted in alike else alike[0]
+    if str(wanted).isdecimal() and int(wanted) < len(names):
+        return names[int(wanted)]
+    raise ValueError(f"The workbook has no sheet {wanted!r}. {nearest_names(wanted, names)}")
+
+
+def _sheet_with_table(book: CalamineWorkbook, target: Any) -> str:
+    """The only visible sheet that holds anything, or else the only one whose header names the target."""
+    shown = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
+    if len(shown) < 2:
+        return (shown or book.sheet_names)[0]
+    heads = {name: book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS) for name in shown}
+    filled = [name for name, rows in heads.items() if rows] or shown[:1]
+    tables = {name: names for name in filled if (names := _names(heads[name]))}
+    naming = [name for name, names in tables.items() if isinstance(target, str) and name_key(target) in names]
+    first, *others = naming or tables or filled
+    if others:
+        raise ValueError(f"The table could be on any of the sheets {[first, *others]}. Name one with sheet (--sheet).")
+    return first
+
+
+def _names(rows: list[list[Any]]) -> list[str]:
+    """The keys of the names above the sheet's columns; none if it holds no table."""
+    try:
+        table = find_table([as_text(column) for column in zip(*rows, strict=True)], header=True)
+    except ValueError:
+        return []
+    return [name_key(name) for name in table.names]
