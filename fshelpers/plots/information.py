@@ -12,7 +12,7 @@ from matplotlib.ticker import FormatStrFormatter, PercentFormatter
 
 from fshelpers.plots.style import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, canvas, colours, plain
 
-REPAIRS = {"binned, corrected": ORANGE, "Parzen, leave-one-out": GREEN}
+REPAIRS = {"binned, corrected": BLUE, "Parzen, leave-one-out": GREEN}
 
 
 def plot_dependences(samples: Mapping[str, tuple[pd.DataFrame, pd.Series, float]], correlations: pd.Series) -> Figure:
@@ -20,7 +20,7 @@ def plot_dependences(samples: Mapping[str, tuple[pd.DataFrame, pd.Series, float]
     figure, panels = canvas(2.7 * len(samples), 3.1, ncols=len(samples))
     for axes, (name, (X, y, bits)) in zip(panels, samples.items(), strict=True):
         is_class = y.nunique() == 2
-        jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(y)) * is_class
+        jitter = np.linspace(-0.15, 0.15, len(y)) * is_class
         axes.scatter(X.iloc[:, 0], y + jitter, s=7, alpha=0.5, color=BLUE, linewidth=0)
         axes.set(title=f"{name}\nr = {correlations[name]:.2f}, I = {bits:.2f} bit", xlabel="column X")
         axes.set(ylabel="class Y (spread out)" if is_class else "quantity Y")
@@ -38,7 +38,7 @@ def plot_smoothing(rows: pd.DataFrame, estimates: pd.DataFrame, setting: str, va
     left.plot(rows["x"], rows["true"], "--", color=INK, label="truth")
     left.plot(rows["x"], rows["estimated"], drawstyle="steps-mid", color=colour)
     left.set(title=f"The estimated posterior at {setting} = {value:.3g}", xlabel="column X", ylabel="p(Y = 1 | x)")
-    left.legend(loc="center", framealpha=0.9)
+    left.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handlelength=1.2)
     _draw_estimates(right, estimates, setting, bits)
     right.axvline(value, color=GREY)
     right.set(title="The bits that each setting gives", ylim=(-0.03, 1.03))
@@ -114,7 +114,7 @@ def _draw_estimates(axes: Axes, estimates: pd.DataFrame, against: str, truth: fl
         line = {"color": palette[name], "label": name, "marker": "o", "markersize": 4, "markeredgewidth": 0}
         sns.lineplot(rows, x=against, y="bits", errorbar="sd", legend=False, ax=axes, **line)
     axes.axhline(truth, color=COLOURS["truth"], ls="--", label="truth")
-    axes.set(xscale="log", ylabel="estimate (bits, ±1 SD over samples)")
+    axes.set(xscale="log", ylabel="estimate (bits, ±1 SD)")
     values = np.unique(estimates[against])
     axes.set_xticks(values[:: -(-len(values) // 8)])
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))

@@ -53,15 +53,17 @@ def plot_step(candidates: pd.DataFrame, history: pd.DataFrame, scheme: str, most
     return figure
 
 
-def plot_intruders(counts: pd.DataFrame, size: int) -> Figure:
-    """How many `noise` columns each `rule` keeps among `size`, with each `estimator`."""
-    figure, axes = canvas(8, 4)
-    bars = {"hue": "estimator", "palette": colours(counts["estimator"]), "errorbar": ("pi", 100), "saturation": 1}
-    sns.barplot(counts, x="noise", y="rule", err_kws={"linewidth": 1.2}, ax=axes, **bars)
-    axes.set(title=f"Shuffled columns among the {size} that are kept", xlim=(-0.05, size))
-    axes.set(xlabel="shuffled columns kept (mean and range over shuffles)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    sns.move_legend(axes, "lower right")
+def plot_intruders(counts: pd.DataFrame) -> Figure:
+    """For each `table`, how many `noise` columns each `rule` has among its first `k`."""
+    names = counts["table"].unique()
+    figure, panels = canvas(9, 3.9, ncols=len(names), squeeze=False)
+    lines = {"hue": "rule", "style": "rule", "palette": colours(counts["rule"]), "errorbar": ("pi", 100)}
+    for axes, name in zip(panels[0], names, strict=True):
+        sns.lineplot(counts[counts["table"] == name], x="k", y="noise", legend=name == names[0], ax=axes, **lines)
+        axes.set(title=plain(name), xlabel="number of columns, k", ylabel="shuffled copies among them")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True))
+    figure.suptitle("Noise among the first k columns (band: range over shuffles)")
     return figure
 
 
@@ -76,6 +78,7 @@ def plot_schemes(curves: pd.DataFrame, everything: Mapping[str, float]) -> Figur
         size_axis(axes, table["size"])
         axes.set_title(plain(name))
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        axes.locator_params(axis="y", steps=[1, 2, 5, 10])
     panels[0, 0].set_ylabel("held-out error")
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     figure.suptitle("Error of an SVM on the first k columns (band: one standard error)")
