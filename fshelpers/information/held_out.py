@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.core.threads import run_in_slices
-from fshelpers.information.columns import as_column, positions
+from fshelpers.information.columns import FAR, as_column, positions
 from fshelpers.information.held_out_sums import LANES, sums_for_candidates, sums_for_widths
 from fshelpers.information.parzen_formulas import held_out_bits
 
@@ -54,6 +54,12 @@ class HeldOut:
             weight, width = np.unravel_index(bits.argmax(), bits.shape)
             self._known[key] = Fit(float(bits.max()), float(self._widths[width]), PRIOR_WEIGHTS[weight])
         return self._known[key]
+
+    def repeats(self, column: int, columns: list[int]) -> bool:
+        """Whether `column` ranks the rows as one of `columns` does, or in reverse."""
+        own, others = self._columns[column], self._columns[columns]
+        reverse = np.where(own < FAR, -own, own)
+        return any((np.abs(others - form) < 1e-4).all(axis=1).any() for form in (own, reverse))
 
     def screen(self, columns: list[int]) -> np.ndarray:
         """Roughly, the bits of the set with each column added in turn, with the set's own window."""

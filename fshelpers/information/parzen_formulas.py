@@ -33,10 +33,12 @@ def held_out_bits(both: np.ndarray, first: np.ndarray, second: np.ndarray, weigh
     """log₂ p(y_i|x_i) / p(y_i) for each row, as the other rows estimate it.
 
     The entropy of a posterior would not do here: a lone neighbour makes it certain, whether it is right or not. The
-    prior counts as a neighbour of the given `weight`, so that a row without neighbours scores 0, and none scores -∞.
+    prior counts as a neighbour of the given `weight`, so that a row without neighbours in x scores 0, and none scores
+    -∞. The same weight, spread over all the other rows, counts as like y_i, so that a lone y_i scores 0 too.
     """
-    chance = (np.maximum(second - 1, 0) + weight) / (both.shape[-1] - 1 + weight)
-    return np.log2((np.maximum(both - 1, 0) / chance + weight) / (np.maximum(first - 1, 0) + weight))
+    others, near = both.shape[-1] - 1, np.maximum(first - 1, 0)
+    alike, chance = np.maximum(both - 1, 0) + near * (weight / others), (np.maximum(second - 1, 0) + weight) / others
+    return np.log2((alike / chance + weight) / (near + weight))
 
 
 def _entropy(shares: np.ndarray, axis: int) -> np.ndarray:

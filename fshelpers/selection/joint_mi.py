@@ -27,7 +27,7 @@ class JointMISelector(BaseSelector):
 
     A set is scored by how well its windows predict each row's target from the other rows. The search adds the best
     column, and removes one that later ones have made needless. Among up to 2,000 columns it also scans every pair, to
-    find two that matter only together. Of several columns that say the same, it keeps one.
+    find two that matter only together. Of columns that rank the rows alike, it keeps one.
 
     Every two rows are compared, so the limit is 10,000 rows, and fewer past 1,000 columns (rows² × columns ≤ 10¹¹).
 

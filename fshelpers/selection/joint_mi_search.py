@@ -1,6 +1,7 @@
 """Sequential floating forward search (Pudil, Novovičová and Kittler), with a scan for pairs."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -60,9 +61,15 @@ def floating_search(
 
 
 def _additions(scorer: HeldOut, pairs: list[list[int]], columns: list[int], most: int) -> list[list[int]]:
-    """The few single columns that a rough screen puts first, and the pairs that are still outside and have room."""
+    """The few single columns that a rough screen puts first, and the pairs that are still outside and have room.
+
+    A copy of a held column tells nothing new, yet it can score by narrowing that column's window. Copies come last.
+    """
     free = np.setdiff1d(np.flatnonzero(scorer.varies), columns)
     if len(free) > SHORTLIST:
-        free = free[np.argsort(-scorer.screen(columns)[free], kind="stable")[:SHORTLIST]]
-    outside = [pair for pair in pairs if not set(pair) & set(columns) and len(columns) + 2 <= most]
-    return [*([int(column)] for column in free), *outside]
+        free = free[np.argsort(-scorer.screen(columns)[free], kind="stable")]
+    fresh = list(islice((column for column in free if not scorer.repeats(column, columns)), SHORTLIST))
+    return [
+        *([int(column)] for column in fresh or free[:1]),
+        *(pair for pair in pairs if len(columns) + 2 <= most and not any(scorer.repeats(new, columns) for new in pair)),
+    ]

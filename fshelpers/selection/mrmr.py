@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from fshelpers.core.messages import check_choice
 from fshelpers.core.progress import progress
@@ -19,7 +18,7 @@ from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.mrmr_search import SCHEMES, Step, search
 from fshelpers.selection.sizes import NOTHING_VARIES, read_size, size_reason
 
-FALSE_DISCOVERY_RATE = 0.05
+RISK = 0.05
 NEGLIGIBLE_SHARE = 0.05
 
 
@@ -101,14 +100,14 @@ class MRMRSelector(BaseSelector):
         else:
             size = min(size, len(table.names) + 1)
             taken = list(progress(islice(steps, size), label="mRMR", total=size))
-            reason = size_reason(len(taken), size)
+            reason = size_reason(len(taken), size) if taken else NOTHING_VARIES
         order = np.array([step.position for step in taken], dtype=np.intp)
         figures = dict(zip(Step._fields[1:], np.reshape(taken, (-1, 4)).T[1:], strict=True))
         history = pd.DataFrame(
             {"feature": table.names[order], "position": order, **figures, **extra},
             index=pd.RangeIndex(1, len(order) + 1, name="step"),
         )
-        return Selection(order.tolist(), history, reason if taken or size is None else NOTHING_VARIES)
+        return Selection(order.tolist(), history, reason)
 
     def _steps(self, table: Table, target: Target, keep: list[int]) -> Iterator[Step]:
         check_choice("scheme", self.scheme, SCHEMES)
@@ -119,12 +118,13 @@ class MRMRSelector(BaseSelector):
     def _above_chance(self, estimator: Estimator, table: Table, target: Target) -> np.ndarray:
         """The columns that the quotient tries first, because a redundancy near 0 makes any relevance look large.
 
+        One false column would go straight to the top, so the level is shared among the columns (Bonferroni).
         Plain counts are Peng's published method, whose results need the columns that fail the test on few rows but
         are not negligible. Those counts also overstate every redundancy, which keeps the divisor away from 0.
         """
+        level = RISK / len(table.names)
         if isinstance(estimator, Binned) and not self.bias_correction:
             relevance = estimator.relevance(target)
-            significant = false_discovery_control(estimator.p_values(target)) <= FALSE_DISCOVERY_RATE
-            return significant | (relevance >= NEGLIGIBLE_SHARE * relevance.max())
+            return (estimator.p_values(target) <= level) | (relevance >= NEGLIGIBLE_SHARE * relevance.max())
         counts = Binned(table, 5, "quantile", False, thread_count(self.n_jobs))
-        return false_discovery_control(counts.p_values(target)) <= FALSE_DISCOVERY_RATE
+        return counts.p_values(target) <= level

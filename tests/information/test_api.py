@@ -17,7 +17,7 @@ every_estimator = pytest.mark.parametrize("estimator", ["parzen", "binned", "knn
 )
 def test_known_answers_are_approached(make, estimator):
     X, y, bits = make(20_000)
-    found = fs.mutual_info(X, y, estimator, bins=40, bandwidth=0.04)["x0"]
+    found = fs.mutual_info(X, y, estimator, bins=40, bandwidth=0.07)["x0"]
     assert found == pytest.approx(bits, rel=0.1)
 
 

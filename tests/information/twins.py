@@ -81,7 +81,8 @@ def windows(columns, h):
 def held_out(near, alike, weight=0.01):
     """The mean of log₂ p(y_i | x_i) / p(y_i) from the other rows, with the prior as one neighbour of that weight."""
     others = 1 - np.eye(len(near))
-    prior = ((alike * others).sum(axis=1) + weight) / (len(near) - 1 + weight)
+    alike = alike + weight / (len(near) - 1)
+    prior = (alike * others).sum(axis=1) / (len(near) - 1)
     posterior = ((near * alike * others).sum(axis=1) + weight * prior) / ((near * others).sum(axis=1) + weight)
     return np.log2(posterior / prior).mean()
 
@@ -93,7 +94,7 @@ def parzen_bits(near, y, h, leave_one_out=False):
         return held_out(near, alike)
     if is_number(y):
         return np.log2((near * alike).mean(axis=1) / near.mean(axis=1) / alike.mean(axis=1)).mean()
-    members = pd.get_dummies(y).to_numpy(float)
+    members = pd.get_dummies(pd.factorize(y)[0]).to_numpy(float)
     return entropy(members.sum(axis=0), base=2) - entropy(near @ members, base=2, axis=1).mean()
 
 

@@ -40,7 +40,7 @@ def stand_in_table():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(800, 7)), columns=list("abcdefg"))
     y = X["a"] + X["b"] + X["c"]
-    return X.assign(proxy=y + 1.5 * rng.normal(size=800), constant=0), y
+    return X.assign(proxy=y + rng.normal(size=800), constant=0), y
 
 
 def test_a_column_that_later_ones_make_needless_leaves():
@@ -70,9 +70,13 @@ def test_a_stated_bandwidth_serves_every_set():
     assert set(fs.JointMISelector(bandwidth=0.45).fit(*stand_in_table()).history_["bandwidth"]) == {0.45}
 
 
-def test_of_copies_one_is_kept():
+@pytest.mark.parametrize("weight", [0, 0.4])
+def test_of_copies_one_is_kept(weight):
     X = make_xor(columns=6).X
-    assert len(kept(X.assign(copy=X["x2"], cube=X["x2"] ** 3), X["x2"] > 0)) == 1
+    y = X["x2"] + weight * X["x3"] > 0
+    X = X.assign(copy=X["x2"], cube=X["x2"] ** 3, negative=-X["x2"])
+    assert len(kept(X, y) & {"x2", "copy", "cube", "negative"}) == 1
+    assert len(kept(X, y, 9)) == 9
 
 
 @pytest.mark.parametrize("task", ["classify", "regress"])
