@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/ready
+# The benchmarks' R peer, where micromamba is on the path. They report it as missing otherwise.
+PRAZNIK := $(if $(wildcard $(addsuffix /micromamba,$(subst :, ,$(PATH)))),.venv/praznik)
 
 .PHONY: run test lint lab lessons bench site wheel
 
@@ -21,7 +23,7 @@ lab: $(READY)
 lessons: $(READY)  ## Execute the lessons in place, to commit them with their outputs
 	$(BIN)/python -m fshelpers.running.refresh $(ARGS)
 
-bench: .venv/ready-bench  ## Every benchmark; ARGS=speed or ARGS=quality for those whose name holds that word
+bench: .venv/ready-bench $(PRAZNIK)  ## Every benchmark; ARGS=speed or ARGS=quality for those whose name holds that word
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 site: .venv/ready-site  ## The lessons, the manual and the API reference as static pages in site/
@@ -34,6 +36,9 @@ $(READY): pyproject.toml
 	$(if $(wildcard .venv/pyvenv.cfg),,$(PYTHON) -m venv .venv)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[pima,dask,test]"
 	@echo ready > $@
+
+.venv/praznik: | $(READY)
+	-micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge r-praznik
 
 .venv/ready-%: $(READY)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
