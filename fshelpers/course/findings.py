@@ -67,7 +67,7 @@ def _compared(study: Study, subject: str, baseline: str, column: str) -> str:
     finding = "does better" if low > 0 else "does worse" if high < 0 else "cannot be told apart from that"
     return (
         f"{subject} {study.scores.loc[baseline, 'score']:.3f}. The selection {finding}: the difference is "
-        f"{gain:+.3f} ({low:+.3f} to {high:+.3f})."
+        f"{gain:+z.3f} ({low:+z.3f} to {high:+z.3f})."
     )
 
 

@@ -129,7 +129,7 @@ class AutoSelector(BaseSelector):
             return keep
         if winner.method in methods:
             selector = clone(methods[winner.method]).set_params(n_features_to_select=winner.size)
-            if 0 < len(_ranking(selector, table, target)) < len(table.names):
+            if 0 < table.varies[_ranking(selector, table, target)].sum() < table.varies.sum():
                 self.verdict_, self.selector_ = "selected", selector
                 return selector.order_
         self.verdict_ = "keep_all"
