@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import fshelpers as fs
 
@@ -26,3 +28,16 @@ def test_importing_loads_no_network_library_and_leaves_seeds_and_warnings_alone(
 
 def test_every_public_name_has_a_docstring():
     assert [name for name in fs.__all__ if not getattr(fs, name).__doc__] == []
+
+
+def test_imports_follow_the_flow_of_the_data():
+    tiers = ["core", "datasets information networks", "selection", "evaluation", "plots", "course", "running"]
+    tier = {package: number for number, names in enumerate(tiers) for package in names.split()}
+    root = Path(fs.__file__).parent
+    imports = {
+        (path.relative_to(root).parts[0], used, path.name)
+        for path in root.glob("*/**/*.py")
+        for used in re.findall(r"^\s*(?:from|import) fshelpers\.(\w+)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    }
+    assert {user for user, _, _ in imports} == set(tier)
+    assert [found for found in imports if found[0] != found[1] and tier[found[0]] <= tier[found[1]]] == []
