@@ -107,7 +107,7 @@ def _kernel_manager(folder: Path, threads: int | None) -> type[AsyncKernelManage
         def __init__(self, **options: Any) -> None:
             super().__init__(**options, **({"transport": "ipc", "ip": sockets} if by_file else {}))
 
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             # What a cell prints is in the notebook. The rest is the kernel's own chatter.
             await super().start_kernel(**options, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 

@@ -26,8 +26,6 @@ from fshelpers.datasets.files.sheet import as_text, tidy
 
 _COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
 _NOTHING = pa.scalar(None, pa.string())
-# A postcode's leading zero is a part of it, and a float would round two long serial numbers to one.
-_CODE = r"^(0\d{3,}|\d{16,})$"
 
 
 @dataclass
@@ -70,15 +68,12 @@ class ColumnReader:
         return self._by_distinct_cell(cells)
 
     def _plain_numbers(self, cells: pa.Array) -> np.ndarray | None:
-        """The fast way, for a column that is spelt as programs spell numbers."""
-        try:
-            present = pc.if_else(pc.is_in(cells, _COMMON_GAPS), _NOTHING, cells)
-            numbers = present.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            return None
+        """The fast way, for a column that is spelt as programs spell numbers, with either decimal mark."""
+        if self.meanings.get(",") == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
+            return _cast(pc.replace_substring(cells, ",", "."))
         if self.meanings.get(".") != "." and pc.any(pc.match_substring_regex(cells, TWO_MEANINGS)).as_py():
             return None
-        return numbers
+        return _cast(cells)
 
     def _by_distinct_cell(self, cells: pa.Array) -> Column:
         encoded = cells.dictionary_encode()
@@ -155,11 +150,19 @@ class ColumnReader:
         return Column(numbers, "number", note)
 
 
+def _cast(cells: pa.Array) -> np.ndarray | None:
+    try:
+        present = pc.if_else(pc.is_in(cells, _COMMON_GAPS), _NOTHING, cells)
+        return present.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
 def _are_codes(cells: pa.Array) -> bool:
-    head = cells[:1000]
-    return pc.any(pc.match_substring_regex(head, _CODE)).as_py() and all(
-        text.isdecimal() or is_gap(text) for text in head.to_pylist()
-    )
+    """A postcode's leading zero is a part of it, and a float would round two long serial numbers to one."""
+    head = cells[:1000].to_pylist()
+    digits = all(text.isdecimal() or is_gap(text) for text in head)
+    return digits and any(len(text) > (3 if text.startswith("0") else 15) for text in head)
 
 
 def _are_labels(texts: list[str], numbers: np.ndarray) -> bool:

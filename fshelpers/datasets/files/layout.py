@@ -27,8 +27,8 @@ def find_table(columns: list[pa.Array], header: bool | None) -> Sheet:
     rows = _without_title(rows, counts, notes)
     rows = rows if header is False else _with_one_header(columns, rows, counts, notes)
     rows = _without_footer(columns, rows, counts, notes)
-    used = filled[:, rows].any(axis=1)
-    columns = [column for column, is_used in zip(columns, used, strict=True) if is_used]
+    used = np.flatnonzero(filled[:, rows].any(axis=1))
+    columns = [columns[position] for position in used]
     if len(columns) < 2:
         raise ValueError(
             f"Only one column was found; row {rows[0] + 1} is {columns[0][rows[0]].as_py()[:60]!r}. Set delimiter "

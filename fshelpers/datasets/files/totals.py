@@ -33,4 +33,4 @@ def _adds_up(numbers: list[np.ndarray], row: int, terms: slice | np.ndarray, lea
     """Whether it does in most of the columns that the row fills. A sum of hardly any terms may be luck."""
     filled = [(values[row], np.nan_to_num(values[terms])) for values in numbers if np.nan_to_num(values[row])]
     sums = [np.count_nonzero(parts) >= least_terms and abs(parts.sum() / total - 1) < 1e-3 for total, parts in filled]
-    return sum(sums) > len(sums) / 2
+    return bool(sum(sums) > len(sums) / 2)

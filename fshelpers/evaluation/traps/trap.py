@@ -59,5 +59,5 @@ def is_sorted(target: Target) -> bool:
     """Whether the rows come class by class, or in the order of the quantity."""
     steps = np.diff(target.values)
     if target.is_class:
-        return np.count_nonzero(steps) < target.n_classes
+        return bool(np.count_nonzero(steps) < target.n_classes)
     return bool((steps >= 0).all() or (steps <= 0).all())

@@ -67,8 +67,8 @@ def _run(job: Job, table: Any, folder: Path, out: Path, alone: bool) -> None:
     if job.lesson is None:
         from fshelpers.running.report import write_report
 
-        common = {"target": job.target, "seed": job.seed, "quick": job.quick, "n_jobs": -1 if alone else 1}
-        write_report(table, out, cwd=folder, **common, **report_arguments(job.options))
+        common: dict[str, Any] = {"target": job.target, "seed": job.seed, "quick": job.quick}
+        write_report(table, out, cwd=folder, n_jobs=-1 if alone else 1, **common, **report_arguments(job.options))
     else:
         (lesson,) = find_lessons([job.lesson])
         parameters = lesson_parameters(table, job.target, job.seed, job.quick, folder)

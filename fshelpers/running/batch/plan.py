@@ -39,7 +39,8 @@ def read_plan(file: Path) -> list[Job]:
         raise ValueError(
             f"{file} must hold 'jobs:' and nothing else, above a list of entries such as '- report: wdbc'."
         )
-    jobs, faults = {}, []
+    jobs: dict[str, Job] = {}
+    faults = []
     for number, entry in enumerate(plan["jobs"], start=1):
         try:
             jobs |= {job.name: job for job in _spread(entry, file.parent)}
