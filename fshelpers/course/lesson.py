@@ -1,11 +1,13 @@
 """The first step of every lesson, and sentences that are computed from results."""
 
 import re
+from dataclasses import replace
 from numbers import Number
 from typing import Any
 
 from IPython.display import Markdown, display
 
+from fshelpers.core.target import as_target
 from fshelpers.datasets.bundled import available, bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.plots.style import use_style
@@ -20,6 +22,16 @@ def start(dataset: str, target: str | int | None = None) -> Dataset:
     from fshelpers.datasets.files import load_table
 
     return load_table(dataset, target=target)
+
+
+def as_classes(data: Dataset) -> Dataset:
+    """The table for a lesson on classifiers: a quantity as its target is cut in two at the median, which is said."""
+    if as_target(data.y).is_class:
+        return data
+    middle = data.y.median()
+    high = data.y > middle if middle < data.y.max() else data.y >= middle
+    say("This lesson is about classes, so {name} is cut in two at its median.", name=data.y.name)
+    return replace(data, y=high.map({False: "low", True: "high"}))
 
 
 def say(template: str, **values: Any) -> None:

@@ -13,7 +13,9 @@ from fshelpers.evaluation.splitting import Problem
 from fshelpers.evaluation.stability import stability, stand_ins
 from fshelpers.selection.scoring import ALL_COLUMNS, GUESSING
 
-FROM_ZERO_TO_ONE = ("accuracy", "balanced_accuracy", "f1", "precision", "recall", "roc_auc", "average_precision")
+NORMAL_95 = 1.96
+SHARES_OF_RIGHT_ANSWERS = ("accuracy", "balanced_accuracy")
+FROM_ZERO_TO_ONE = (*SHARES_OF_RIGHT_ANSWERS, "f1", "precision", "recall", "roc_auc", "average_precision")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -75,14 +77,33 @@ class Evaluation:
         row: dict[str, Any] = {"selector": selector, "model": model}
         row["score"], row["low"], row["high"] = self._within_reason(*interval(scores, tied))
         for name, baseline in (("vs_all", ALL_COLUMNS), ("vs_guessing", GUESSING)):
-            paired = scores - runs[baseline, model]["score"].to_numpy()
-            row[name], row[f"{name}_low"], row[f"{name}_high"] = interval(paired, tied)
+            gain, low, _ = interval(scores - runs[baseline, model]["score"].to_numpy(), tied)
+            margin = np.fmax(gain - low, self._least_margin(selector, baseline, model))
+            row[name], row[f"{name}_low"], row[f"{name}_high"] = gain, gain - margin, gain + margin
         steady = stability(self.chosen[selector].to_numpy()) if selector in self.chosen else np.nan
         return row | {"size": run["size"].mean(), "stability": steady, "seconds": run["seconds"].mean()}
 
+    def _least_margin(self, selector: str, baseline: str, model: str) -> float:
+        """Folds that happen to agree cannot make a difference surer than the rows that only one of the two gets right.
+
+        This is McNemar's standard error, with the rows weighted as the metric weighs them.
+        """
+        if self.metric not in SHARES_OF_RIGHT_ANSWERS:
+            return np.nan
+        own, other = (self._right_answers[name, model] for name in (selector, baseline))
+        split = (own["right"] != other["right"].to_numpy()).groupby(own["row"]).mean()
+        classes = self._problem.target.values[split.index] * (self.metric == "balanced_accuracy")
+        _, class_of, counts = np.unique(classes, return_inverse=True, return_counts=True)
+        return NORMAL_95 * float(np.sqrt((split / (len(counts) * counts[class_of]) ** 2).sum()))
+
+    @cached_property
+    def _right_answers(self) -> dict[Any, pd.DataFrame]:
+        marked = self.predictions.assign(right=self.predictions["truth"] == self.predictions["prediction"])
+        return dict(list(marked.groupby(["selector", "model"], sort=False)))
+
     def _within_reason(self, score: float, low: float, high: float) -> tuple[float, float, float]:
         """Folds that happen to agree cannot make a share of right answers surer than the number of rows allows."""
-        if self.metric in ("accuracy", "balanced_accuracy") and not np.isnan(score):
+        if self.metric in SHARES_OF_RIGHT_ANSWERS and not np.isnan(score):
             tested = np.unique(np.concatenate([test for _, test in self._problem.folds]))
             counts = np.unique(self._problem.target.values[tested], return_counts=True)[1]
             least = wilson(score, len(tested) if self.metric == "accuracy" else len(counts) ** 2 / (1 / counts).sum())

@@ -56,15 +56,15 @@ def error_curves(curves: Mapping[str, pd.DataFrame], title: str, ylabel: str = "
 
 def abstention_curves(curves: Mapping[str, pd.DataFrame], coverage: float) -> Figure:
     """Error against coverage for each way of abstaining, with a line at one `coverage`."""
-    figure, axes = canvas()
-    palette = colours(curves) | {"at random": GREY}
+    figure, axes = canvas(8.5)
+    palette = colours(curves)
     for name, curve in curves.items():
         draw_curve(axes, curve, name, palette[name], x="coverage")
     axes.axvline(coverage, color=INK, ls=":", label="coverage of the band")
     axes.set(title="Error among the answered rows (band: one standard error)", ylim=(0, None))
     axes.set(xlabel="coverage: share of the rows that are answered", ylabel="error")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(title="abstaining")
+    figure.legend(loc="outside right center", frameon=False)
     return figure
 
 

@@ -5,7 +5,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, PredefinedSplit, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -143,3 +143,14 @@ def test_intervals_cover_the_expected_score():
     rows = [row(fs.evaluate(data.X, data.y, selector, model, n_repeats=1), "SelectKBest") for data in tables]
     assert sum(found["low"] <= expected <= found["high"] for found in rows) >= 27
     assert np.mean([found["high"] - found["low"] for found in rows]) < 0.45
+
+
+@pytest.mark.parametrize(("metric", "margin"), [("accuracy", 3**0.5 / 90), ("balanced_accuracy", 3**0.5 / 60)])
+def test_folds_that_agree_do_not_make_a_difference_certain(metric, margin):
+    """In each fold, the kept column gets exactly one row of the smaller class wrong, and both columns get none."""
+    y = np.tile([1] * 10 + [0] * 20, 3)
+    X = np.column_stack([np.where(np.arange(90) % 30 == 0, 0, y), y]).astype(float)
+    folds = PredefinedSplit(np.arange(90) // 30)
+    row = fs.evaluate(X, y, fs.MRMRSelector(1, keep=[0]), scoring=metric, cv=folds).summary.iloc[0]
+    assert row["vs_all_high"] - row["vs_all"] == pytest.approx(1.96 * margin)
+    assert row["vs_all_low"] < row["vs_all"] < 0 < row["vs_all_high"]

@@ -1,0 +1,37 @@
+"""Self-checks of lesson 08."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+def exercise_2(answer: Callable[..., Any]) -> str | None:
+    """The share of the kept columns that are false."""
+    share = answer({"a", "b", "x", "y", "z"}, {"a", "b", "c", "d"})
+    slips = {
+        0.4: "That is the share of the kept columns that are true. Count those that are not.",
+        0.5: "That looks at the useful columns. A false discovery is one that was kept and is not useful.",
+        0.75: "Divide by the number of columns that were kept, not by the number that are useful.",
+    }
+    if not np.isclose(share, 0.6):
+        return slips.get(round(float(share), 2), "Count the kept columns that are not useful, over all that are kept.")
+    try:
+        nothing = answer(set(), {"a"})
+    except ZeroDivisionError:
+        nothing = np.nan
+    return None if nothing == 0 else "When nothing is kept there is no false discovery: return 0."
+
+
+def exercise_3(answer: Callable[..., Any]) -> str | None:
+    """The Benjamini-Hochberg cut."""
+    kept = np.asarray(answer(np.array([0.9, 0.058, 0.001, 0.2, 0.05]), 0.1))
+    if kept.dtype != bool or kept.shape != (5,):
+        return "Return True or False for each p-value, in the order in which they were given."
+    if kept.tolist() == [False, False, True, False, False]:
+        return "Do not stop at the first p-value that misses its bar. Find the last that meets it, and keep all up to it."
+    if kept.tolist() != [False, True, True, False, True]:
+        return "Sort the p-values and compare the i-th with level × i / d. Keep every one up to the last that passes."
+    if np.asarray(answer(np.array([0.09, 0.5, 0.6, 0.7]), 0.1)).any():
+        return "The smallest of four p-values must be at most level / 4, unless a later one meets its own bar."
+    return None
