@@ -8,6 +8,7 @@ from fshelpers.core.target import Target
 from fshelpers.core.threads import run_in_slices
 from fshelpers.information.binning import TILE, bin_table, bin_target
 from fshelpers.information.counting import group_rows, sum_over_cells
+from fshelpers.information.estimator import ALL, Columns
 
 
 class Binned:
@@ -33,8 +34,8 @@ class Binned:
     def relevance(self, target: Target) -> np.ndarray:
         return self._information(bin_target(target, *self._cut))
 
-    def shared(self, column: int) -> np.ndarray:
-        return self._information(self._codes(column))
+    def shared(self, column: int, among: Columns = ALL) -> np.ndarray:
+        return self._information(self._codes(column))[among]
 
     def own(self) -> np.ndarray:
         return (self._terms[-1] - self._alone) * self._bits

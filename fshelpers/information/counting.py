@@ -4,9 +4,10 @@ import numpy as np
 
 from fshelpers.information.binning import TILE
 from fshelpers.information.compiled import kernel
-from fshelpers.information.vectors import load, store, zeros
+from fshelpers.information.vectors import load, prefetch, store, zeros
 
 MOST_IN_A_BYTE = 255
+ROWS_AHEAD = 48
 
 
 @kernel
@@ -46,7 +47,7 @@ def sum_over_cells(
                 continue
             for start in range(begin, end, MOST_IN_A_BYTE):
                 for level in range(0, last, 3):
-                    _tally_three(tiles[tile], rows[start : min(start + MOST_IN_A_BYTE, end)], level, tallies)
+                    _tally_three(tiles[tile], rows[start:], min(MOST_IN_A_BYTE, end - start), level, tallies)
                     three = counts[level : level + 3].ravel()
                     for place in range(len(three)):
                         three[place] += tallies[place]
@@ -62,11 +63,17 @@ def sum_over_cells(
 
 
 @kernel
-def _tally_three(tile: np.ndarray, rows: np.ndarray, level: int, tallies: np.ndarray) -> None:
-    """How many of at most 255 rows hold `level`, and each of the next two, in each column of the tile."""
+def _tally_three(tile: np.ndarray, rows: np.ndarray, count: int, level: int, tallies: np.ndarray) -> None:
+    """How many of the first `count` rows (255 at most) hold `level`, and each of the next two, in each column.
+
+    A group's rows lie scattered, so the processor has to be told which ones come next.
+    """
     first = second = third = zeros(tile, TILE)
-    for row in rows:
-        cells = load(tile, row * TILE, TILE)
+    later = rows[ROWS_AHEAD:]
+    for place in range(count):
+        if place < len(later):
+            prefetch(tile, later[place] * TILE)
+        cells = load(tile, rows[place] * TILE, TILE)
         first += cells == level
         second += cells == level + 1
         third += cells == level + 2

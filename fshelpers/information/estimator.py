@@ -12,6 +12,9 @@ from fshelpers.core.threads import thread_count
 
 ESTIMATORS = ("parzen", "binned", "knn")
 LEAST_BANDWIDTH = 0.001
+ALL = slice(None)
+
+Columns = np.ndarray | slice
 
 
 class Estimator(Protocol):
@@ -22,8 +25,8 @@ class Estimator(Protocol):
     def relevance(self, target: Target) -> np.ndarray:
         """I(X_j; Y)."""
 
-    def shared(self, column: int) -> np.ndarray:
-        """I(X_j; X_column)."""
+    def shared(self, column: int, among: Columns = ALL) -> np.ndarray:
+        """I(X_j; X_column), for the columns j at the positions `among`."""
 
     def own(self) -> np.ndarray:
         """I(X_j; X_j): the most that this estimator can find in the column."""

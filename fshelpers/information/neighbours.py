@@ -10,6 +10,7 @@ from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.core.threads import run_in_slices
 from fshelpers.information.columns import as_column, for_each_block, positions, standardise
+from fshelpers.information.estimator import ALL, Columns
 from fshelpers.information.strips import REACH, neighbour_nats
 
 
@@ -36,8 +37,8 @@ class Neighbours:
         order = np.argsort(y).astype(np.uint32)
         return self._for_columns(lambda j: self._nats(j, y, order), 2e-7)
 
-    def shared(self, column: int) -> np.ndarray:
-        return self._for_columns(lambda j: self._nats(j, self._values[column], self._orders[column]), 2e-7)
+    def shared(self, column: int, among: Columns = ALL) -> np.ndarray:
+        return self._for_columns(lambda j: self._nats(j, self._values[column], self._orders[column]), 2e-7, among)
 
     def own(self) -> np.ndarray:
         return self._for_columns(lambda j: self._nats(j, self._values[j], self._orders[j]), 2e-7)
@@ -62,11 +63,12 @@ class Neighbours:
     def _nats(self, j: int, other: np.ndarray, order: np.ndarray) -> float:
         return neighbour_nats(self._values[j], self._orders[j], other, order, self._k, self._digamma)
 
-    def _for_columns(self, nats: Callable[[int], float], seconds_a_row: float) -> np.ndarray:
-        found = np.zeros(len(self._values))
+    def _for_columns(self, nats: Callable[[int], float], seconds_a_row: float, among: Columns = ALL) -> np.ndarray:
+        columns = np.arange(len(self._values))[among]
+        found = np.zeros(len(columns))
 
         def run(start: int, stop: int) -> None:
-            found[start:stop] = [nats(j) if self.varies[j] else 0.0 for j in range(start, stop)]
+            found[start:stop] = [nats(j) if self.varies[j] else 0.0 for j in columns[start:stop]]
 
         cost = seconds_a_row * self._values.shape[1]
         run_in_slices(run, len(found), seconds_each=cost, threads=self._threads, label="Neighbours")

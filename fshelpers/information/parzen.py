@@ -10,11 +10,13 @@ from fshelpers.core.target import Target
 from fshelpers.core.threads import run_in_slices
 from fshelpers.information.binning import bin_target
 from fshelpers.information.columns import CELLS_A_BLOCK, as_column, for_each_block, standardise
+from fshelpers.information.estimator import ALL, Columns
 from fshelpers.information.parzen_formulas import bits_about_class, bits_about_quantity, default_bandwidth
-from fshelpers.information.windows import sums_for_columns, to_ticks
+from fshelpers.information.windows import sums_on_lines, sums_on_planes, to_ticks, weights_for
 
 MOST_NODES = 4096
 
+Grids = tuple[np.ndarray, np.ndarray]
 Axis = tuple[np.ndarray, int]
 
 
@@ -25,42 +27,40 @@ class Parzen:
         self._table, self._bandwidth, self._held_out = table, bandwidth, leave_one_out
         self._bins, self._threads = bins, threads
         self._one_class = np.zeros(len(table.values), dtype=np.intp)
-        self._no_axis = np.empty(0, dtype=np.uint32), 0
+        self._weights = weights_for(len(table.values))
         gaps = np.isnan(table.values)
         self.varies = table.varies | (gaps.any(axis=0) & ~gaps.all(axis=0))
 
     def relevance(self, target: Target) -> np.ndarray:
         if target.is_class:
-            return self._about_class(self._grids(self._table, 1), self._no_axis, target.values)
+            return self._about_class(self._grids(self._table, 1), None, target.values)
         return self._about_quantity(_axis(self._grids(as_column(target), 2), 0))
 
-    def shared(self, column: int) -> np.ndarray:
-        return self._about_quantity(_axis(self._planes, column))
+    def shared(self, column: int, among: Columns = ALL) -> np.ndarray:
+        return self._about_quantity(_axis(self._planes, column), among)
 
     def own(self) -> np.ndarray:
         ticks, sizes = self._planes
-        both = np.empty((len(ticks), 1, ticks.shape[1]))
-        for j, one in enumerate(slice(j, j + 1) for j in range(len(ticks))):
-            sums_for_columns(ticks[one], sizes[one], ticks[j], sizes[j], self._one_class, both[one])
-        return bits_about_quantity(both[:, 0], self._margins, self._margins, self._held_out)
+        both = [self._sums((ticks[[j]], sizes[[j]]), (ticks[j], sizes[j]), self._one_class) for j in range(len(ticks))]
+        return bits_about_quantity(np.concatenate(both)[:, 0], self._margins, self._margins, self._held_out)
 
     def added(self, column: int, target: Target) -> np.ndarray:
         """A quantity is cut into classes here, which saves a third dimension."""
         labels, (ticks, sizes) = bin_target(target, self._bins, "quantile"), self._planes
-        alone = self._about_class((ticks[[column]], sizes[[column]]), self._no_axis, labels)
+        alone = self._about_class((ticks[[column]], sizes[[column]]), None, labels)
         return self._about_class(self._planes, _axis(self._planes, column), labels) - alone
 
     @cached_property
-    def _planes(self) -> tuple[np.ndarray, np.ndarray]:
+    def _planes(self) -> Grids:
         return self._grids(self._table, 2)
 
     @cached_property
     def _margins(self) -> np.ndarray:
         margins = np.empty(self._planes[0].shape, dtype=np.float32)
-        self._fill(margins, lambda sums, _: sums[:, 0], self._planes, self._no_axis, self._one_class)
+        self._fill(margins, lambda sums, _: sums[:, 0], self._planes, None, self._one_class)
         return margins
 
-    def _grids(self, table: Table, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+    def _grids(self, table: Table, dimensions: int) -> Grids:
         """The ticks of each column, and the size of its grid."""
         rows, columns = table.values.shape
         bandwidth = float(self._bandwidth or default_bandwidth(rows, dimensions))
@@ -79,43 +79,50 @@ class Parzen:
             )
         return ticks, sizes
 
-    def _about_class(self, grids: tuple[np.ndarray, np.ndarray], other: Axis, labels: np.ndarray) -> np.ndarray:
+    def _about_class(self, grids: Grids, other: Axis | None, labels: np.ndarray) -> np.ndarray:
         bits = np.empty(len(grids[0]))
         self._fill(bits, lambda sums, _: bits_about_class(sums, labels, self._held_out), grids, other, labels)
         return bits
 
-    def _about_quantity(self, other: Axis) -> np.ndarray:
-        margins, margin, bits = self._margins, np.empty((1, 1, len(other[0]))), np.empty(len(self.varies))
-        sums_for_columns(other[0][None], np.array([other[1]]), *self._no_axis, self._one_class, margin)
+    def _about_quantity(self, other: Axis, among: Columns = ALL) -> np.ndarray:
+        (ticks, sizes), margins = self._planes, self._margins[among]
+        bits = np.empty(len(margins))
+        margin = self._sums((other[0][None], np.array([other[1]])), None, self._one_class)[0].astype(np.float32)
 
         def finish(sums: np.ndarray, columns: slice) -> np.ndarray:
-            return bits_about_quantity(sums[:, 0], margins[columns], margin[0], self._held_out)
+            return bits_about_quantity(sums[:, 0], margins[columns], margin, self._held_out)
 
-        self._fill(bits, finish, self._planes, other, self._one_class)
+        self._fill(bits, finish, (ticks[among], sizes[among]), other, self._one_class)
         return bits
 
     def _fill(
         self,
         out: np.ndarray,
         finish: Callable[[np.ndarray, slice], np.ndarray],
-        grids: tuple[np.ndarray, np.ndarray],
-        other: Axis,
+        grids: Grids,
+        other: Axis | None,
         labels: np.ndarray,
     ) -> None:
         """``out[columns] = finish(sums, columns)``, for as many columns at a time as have sums that fit the cache."""
-        (ticks, sizes), shape = grids, (labels.max() + 1, len(labels))
-        cells = shape[0] * shape[1]
+        (ticks, sizes), cells = grids, (labels.max() + 1) * len(labels)
         width = max(1, CELLS_A_BLOCK // cells)
 
         def run(start: int, stop: int) -> None:
             for first in range(start, stop, width):
                 columns = slice(first, min(first + width, stop))
-                sums = np.empty((columns.stop - first, *shape))
-                sums_for_columns(ticks[columns], sizes[columns], *other, labels, sums)
-                out[columns] = finish(sums, columns)
+                out[columns] = finish(self._sums((ticks[columns], sizes[columns]), other, labels), columns)
 
         run_in_slices(run, len(ticks), seconds_each=2e-8 * cells, threads=self._threads, label="Parzen windows")
 
+    def _sums(self, grids: Grids, other: Axis | None, labels: np.ndarray) -> np.ndarray:
+        """Columns by classes by rows: on the plane that each column spans with `other`, or on its own line."""
+        shape = len(grids[0]), labels.max() + 1, len(labels)
+        if other is None:
+            sums_on_lines(*grids, labels, sums := np.empty(shape))
+        else:
+            sums_on_planes(*grids, *other, labels, self._weights, sums := np.empty(shape, self._weights.dtype))
+        return sums
 
-def _axis(grids: tuple[np.ndarray, np.ndarray], column: int) -> Axis:
+
+def _axis(grids: Grids, column: int) -> Axis:
     return grids[0][column], int(grids[1][column])

@@ -25,8 +25,8 @@ def bits_about_class(sums: np.ndarray, labels: np.ndarray, leave_one_out: bool) 
 def bits_about_quantity(both: np.ndarray, first: np.ndarray, second: np.ndarray, leave_one_out: bool) -> np.ndarray:
     """I = mean log₂ p(x, z) / (p(x) p(z)), from the windows at each row in `both` variables and in each alone."""
     if leave_one_out:
-        return held_out_bits(both, first, second).mean(axis=-1)
-    return np.log2(both.shape[-1] * both / (first * second)).mean(axis=-1)
+        return held_out_bits(both, first, second).mean(axis=-1, dtype=float)
+    return np.log2(both.shape[-1] * both / (first * second)).mean(axis=-1, dtype=float)
 
 
 def held_out_bits(both: np.ndarray, first: np.ndarray, second: np.ndarray, weight: float = PRIOR_WEIGHT) -> np.ndarray:
@@ -42,4 +42,4 @@ def held_out_bits(both: np.ndarray, first: np.ndarray, second: np.ndarray, weigh
 
 
 def _entropy(shares: np.ndarray, axis: int) -> np.ndarray:
-    return -(shares * np.log2(np.maximum(shares, 1e-300))).sum(axis=axis)
+    return -(shares * np.log2(np.maximum(shares, np.finfo(shares.dtype).tiny))).sum(axis=axis)

@@ -13,6 +13,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function, int32_t, voidptr_t
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 
@@ -54,6 +55,19 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, vector), align=1)
 
     return (types.void(array, types.intp, vector), generate) if array.dtype == vector.dtype else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Ask the processor to bring ``array.flat[start]`` into its cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args, Vector(array.dtype, 1)), voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
+        read, keep, data = int32_t(0), int32_t(3), int32_t(1)
+        builder.call(get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, read, keep, data])
+
+    return types.void(array, types.intp), generate
 
 
 @intrinsic(prefer_literal=True)

@@ -6,6 +6,8 @@ around a point matter. So each row adds its eight weights to the grid, and Σ_i 
 weights with the grid. A cell is stored as a *tick*: its first node, times `FRACTIONS`, plus its place between nodes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from fshelpers.information.columns import FAR
@@ -15,6 +17,7 @@ from fshelpers.information.vectors import load, store, total, zeros
 STEP = 0.75
 NODES = 8
 FRACTIONS = 256
+MOST_ROWS_IN_SINGLE_PRECISION = 4096
 
 _offsets = (np.arange(FRACTIONS)[:, None] + 0.5) / FRACTIONS + (NODES / 2 - 1) - np.arange(NODES)
 WEIGHTS = np.exp(-((STEP * _offsets) ** 2))
@@ -50,51 +53,58 @@ def to_ticks(block: np.ndarray, bandwidth: float, ticks: np.ndarray, sizes: np.n
 
 
 @kernel
-def sums_on_line(ticks: np.ndarray, size: int, labels: np.ndarray, sums: np.ndarray) -> None:
-    """``sums[c, i] = Σ K(x_i, x_j)`` over the rows j of class c."""
-    grid = np.zeros((len(sums), size))
-    for row in range(len(ticks)):
-        place = labels[row] * size + ticks[row] // FRACTIONS
-        store(grid, place, load(grid, place, NODES) + _weights(ticks[row]))
-    for row in range(len(ticks)):
-        weights = _weights(ticks[row])
-        for label in range(len(sums)):
-            sums[label, row] = total(load(grid, label * size + ticks[row] // FRACTIONS, NODES) * weights)
-
-
-@kernel
-def sums_on_plane(
-    down: np.ndarray, height: int, across: np.ndarray, width: int, labels: np.ndarray, sums: np.ndarray
-) -> None:
-    """``sums[c, i] = Σ K(x_i, x_j) K(z_i, z_j)`` over the rows j of class c, for the ticks `down` and `across`."""
-    grid = np.empty((height, width))
-    for label in range(len(sums)):
-        grid.ravel()[:] = 0.0
-        for row in range(len(down)):
-            if labels[row] == label:
-                corner, weights = down[row] // FRACTIONS * width + across[row] // FRACTIONS, _weights(across[row])
-                for node in range(NODES):
-                    place = corner + node * width
-                    store(grid, place, load(grid, place, NODES) + weights * WEIGHTS[down[row] % FRACTIONS, node])
-        for row in range(len(down)):
-            corner, line = down[row] // FRACTIONS * width + across[row] // FRACTIONS, zeros(grid, NODES)
-            for node in range(NODES):
-                line += load(grid, corner + node * width, NODES) * WEIGHTS[down[row] % FRACTIONS, node]
-            sums[label, row] = total(line * _weights(across[row]))
-
-
-@kernel
-def sums_for_columns(
-    ticks: np.ndarray, sizes: np.ndarray, other: np.ndarray, other_size: int, labels: np.ndarray, sums: np.ndarray
-) -> None:
-    """Fill ``sums[j]`` for each column j: on the plane that it spans with `other`, or alone if that has no size."""
+def sums_on_lines(ticks: np.ndarray, sizes: np.ndarray, labels: np.ndarray, sums: np.ndarray) -> None:
+    """``sums[j, c, i] = Σ K(x_i, x_m)`` over the rows m of class c, for each column j of `ticks`."""
     for j in range(len(ticks)):
-        if other_size:
-            sums_on_plane(ticks[j], sizes[j], other, other_size, labels, sums[j])
-        else:
-            sums_on_line(ticks[j], sizes[j], labels, sums[j])
+        along, size, out = ticks[j], sizes[j], sums[j]
+        grid = np.zeros((len(out), size))
+        for row in range(len(along)):
+            place = labels[row] * size + along[row] // FRACTIONS
+            store(grid, place, load(grid, place, NODES) + _eight(WEIGHTS, along[row]))
+        for row in range(len(along)):
+            node, own = along[row] // FRACTIONS, _eight(WEIGHTS, along[row])
+            for label in range(len(out)):
+                out[label, row] = total(load(grid, label * size + node, NODES) * own)
 
 
 @kernel
-def _weights(tick: int) -> object:
-    return load(WEIGHTS, tick % FRACTIONS * NODES, NODES)
+def sums_on_planes(
+    ticks: np.ndarray,
+    sizes: np.ndarray,
+    across: np.ndarray,
+    width: int,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """``sums[j, c, i] = Σ K(x_i, x_m) K(z_i, z_m)`` over the rows m of class c, where z has the ticks `across`.
+
+    The grid has the precision of `weights`, which `weights_for` chooses.
+    """
+    for j in range(len(ticks)):
+        down, grid = ticks[j], np.empty(sizes[j] * width, weights.dtype)
+        for label in range(sums.shape[1]):
+            grid[:] = 0.0
+            for row in range(len(down)):
+                if labels[row] == label:
+                    corner, part = down[row] // FRACTIONS * width + across[row] // FRACTIONS, down[row] % FRACTIONS
+                    own = _eight(weights, across[row])
+                    for node in range(NODES):
+                        place = corner + node * width
+                        store(grid, place, load(grid, place, NODES) + own * weights[part, node])
+            for row in range(len(down)):
+                corner, part = down[row] // FRACTIONS * width + across[row] // FRACTIONS, down[row] % FRACTIONS
+                line = zeros(grid, NODES)
+                for node in range(NODES):
+                    line += load(grid, corner + node * width, NODES) * weights[part, node]
+                sums[j, label, row] = total(line * _eight(weights, across[row]))
+
+
+def weights_for(rows: int) -> np.ndarray:
+    """`WEIGHTS` in single precision, which is nearly twice as fast, unless sums over so many rows would drift."""
+    return WEIGHTS.astype(np.float32 if rows <= MOST_ROWS_IN_SINGLE_PRECISION else np.float64)
+
+
+@kernel
+def _eight(weights: np.ndarray, tick: int) -> Any:
+    return load(weights, tick % FRACTIONS * NODES, NODES)

@@ -15,7 +15,7 @@ from fshelpers.core.threads import thread_count
 from fshelpers.information.binned import Binned
 from fshelpers.information.estimator import Estimator, Settings
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.selection.mrmr_search import SCHEMES, Step, search
+from fshelpers.selection.mrmr_search import SCHEMES, Search, Step
 from fshelpers.selection.sizes import NOTHING_VARIES, read_size, size_reason
 
 RISK = 0.05
@@ -113,7 +113,8 @@ class MRMRSelector(BaseSelector):
         check_choice("scheme", self.scheme, SCHEMES)
         estimator = Settings.of(self).prepare(table)
         preferred = self._above_chance(estimator, table, target) if self.scheme == "quotient" else estimator.varies
-        return search(estimator, target, self.scheme, self.normalize_redundancy, keep, preferred)
+        lazy = self.estimator != "binned"  # counting takes 64 columns at a time, and gains nothing by skipping some
+        return Search(estimator, target, self.scheme, self.normalize_redundancy, lazy).steps(keep, preferred)
 
     def _above_chance(self, estimator: Estimator, table: Table, target: Target) -> np.ndarray:
         """The columns that the quotient tries first, because a redundancy near 0 makes any relevance look large.

@@ -52,6 +52,13 @@ def same_order(ours, theirs):
     return f"the same first {np.argmax(ours != theirs)}; {len(set(ours) & set(theirs))} of {SIZE} in common"
 
 
+def same_on_praznik_s_bins(X, y, _, theirs):
+    """praznik widens each column's range by a thousandth before it cuts, which moves a few rows to another bin."""
+    low = X.min(axis=0) - np.ptp(X, axis=0) / 1000
+    high = X.max(axis=0) + (X.max(axis=0) - low) / 1000
+    return same_order(by_us(np.floor((X - low) / (high - low) * BINS), y), theirs) + ", on its bins"
+
+
 def peers(X, y, rscript, file):
     np.vstack([X.T, y]).tofile(file)
     found = {"praznik": (rscript and partial(by_praznik, rscript, file, X.shape), 4)}
@@ -62,11 +69,12 @@ def peers(X, y, rscript, file):
 
 
 def main():
-    rscript, races, agree = find_rscript(), [], {"praznik": same_order, "fast-select": same_order}
+    rscript, races = find_rscript(), []
     with tempfile.TemporaryDirectory() as folder:
         for rows, columns in ((2000, 500), (20_000, 1000), (200, 20_000)):
             X, y, _ = timing_table(rows, columns)
             job, others = f"binned mRMR, {rows:,} × {columns:,}", peers(X, y, rscript, Path(folder, "table"))
+            agree = {"praznik": partial(same_on_praznik_s_bins, X, y), "fast-select": same_order}
             races.append(race(job, partial(by_us, X, y), others, agree=agree))
     print_races(races)
 

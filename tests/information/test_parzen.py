@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
-from scipy.stats import norm
+from scipy.stats import entropy, norm
 
 import fshelpers as fs
 from fshelpers.core.inputs import read_problem
@@ -39,6 +39,12 @@ def test_one_and_two_columns_equal_the_formula(seed, h, leave_one_out, kind):
     assert fast.own() == close([parzen_bits(x, X[name], h, leave_one_out) for x, name in zip(near, X, strict=True)])
     together = np.array([parzen_bits(x * near[given], labels, h, leave_one_out) for x in near])
     assert fast.added(given, target) == close(together - parzen_bits(near[given], labels, h, leave_one_out))
+
+
+@pytest.mark.parametrize("rows", [4096, 400_000])
+def test_sums_over_many_tied_rows_do_not_drift(rows):
+    x = np.arange(rows) % 8 == 0
+    assert fs.pairwise_mutual_info(np.c_[x, ~x]).iloc[0, 1] == pytest.approx(entropy([1, 7], base=2), abs=1e-4)
 
 
 @pytest.mark.parametrize(("kind", "dimensions"), [("class", 1), ("quantity", 2)])

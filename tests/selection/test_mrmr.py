@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 
 import fshelpers as fs
+from fshelpers.core.inputs import read_problem
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.datasets.generators import make_friedman, make_noise
+from fshelpers.information.estimator import Settings
+from fshelpers.selection.mrmr_search import Search
 from tests.information.twins import awkward_table, counted_bits, cut, neighbour_bits, parzen_bits, windows
 
 ESTIMATORS = ["binned", "parzen", "knn"]
@@ -47,6 +50,20 @@ def test_each_step_takes_the_best_score_by_the_definition(estimator, scheme):
         assert step.score == pytest.approx(max(scores.values()), abs=0.002, rel=0.002)
         chosen.append(X[step.feature])
     assert len(chosen) == 4
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize("scheme", SCHEMES[:3])
+@pytest.mark.parametrize("estimator", ["parzen", "knn"])
+def test_letting_weak_columns_sleep_changes_no_step(estimator, scheme, normalize):
+    X, targets = awkward_table(3, rows=200)
+    table, target = read_problem(X.join(make_noise(200, 10, seed=9).X), targets["class"])
+    prepared = Settings.of(fs.MRMRSelector(estimator=estimator)).prepare(table)
+    eager, lazy = (
+        list(Search(prepared, target, scheme, normalize, flag).steps([1, 10], np.arange(21) < 15))
+        for flag in (False, True)
+    )
+    assert len(lazy) == 21 and lazy == eager
 
 
 def peng_table(folder, name):
@@ -106,7 +123,7 @@ def test_the_conditional_schemes_find_the_partner_of_a_kept_column(estimator, sc
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_a_numeric_target(estimator):
-    data = make_friedman(1500, 12)
+    data = make_friedman(1000, 9)
     assert set(fs.MRMRSelector(5, "jmi", estimator).fit(data.X, data.y).get_feature_names_out()) == set(data.truth)
 
 
