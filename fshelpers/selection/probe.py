@@ -62,9 +62,10 @@ class ProbeSelector(BaseSelector):
     order_ : ndarray of int
         Positions of the kept columns, best first.
     history_ : DataFrame
-        One row for each `feature`, best first: its `relevance`, the part of that which is its `own_relevance` (the
-        rest is lent by columns that it resembles), the number of `probes_above` it, its `p_value`, its `q_value`
-        (the lowest `fdr` at which these p-values keep it) and whether it was `kept`.
+        One row for each `feature`, best first: its `relevance`, the part of that which is its `own_relevance` in the
+        networks (the rest is its correlation with the target, and what columns that it resembles lend it), the number
+        of `probes_above` it, its `p_value`, its `q_value` (the lowest `fdr` at which these p-values keep it) and
+        whether it was `kept`.
     reason_ : str
 
     Notes

@@ -48,9 +48,11 @@ class Contest:
         """Three rows: the relevances of the columns and of probes made of `copied_rows`, and the columns' indices."""
         order = rng.permutation(len(copied_rows))
         owners = np.concatenate([self.owners, self.owners + self.owners[-1] + 1])
-        hidden, output = train(_beside(self.inputs, order, copied_rows[order]), self.outputs[order], owners, rng)
+        outputs = self.outputs[order]
+        hidden, output = train(_beside(self.inputs, order, copied_rows[order]), outputs, owners, rng)
         index = by_column(path_strengths(hidden, output), np.tile(self.inputs.std(axis=0), 2), owners)
-        relevance = share(index, _beside(self.shapes, order, copied_rows[order]), owners)
+        shapes = _beside(self.shapes, order, copied_rows[order])
+        relevance = share(index, shapes, owners) + correlation(shapes, outputs, owners)
         return np.vstack([*np.split(relevance, 2), np.split(index, 2)[0]])
 
 
@@ -67,6 +69,15 @@ def share(index: np.ndarray, shapes: np.ndarray, owners: np.ndarray) -> np.ndarr
     likeness = squares[:, 0, :, 0] + squares[:, 0, :, 1] + squares[:, 1, :, 0] + squares[:, 1, :, 1]
     likeness[owners[:, None] == owners[lending]] = 0
     return index + np.bincount(owners, likeness @ index[owners[lending]])
+
+
+def correlation(shapes: np.ndarray, outputs: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """The size of each column's correlation with the target, its absolute value and all its levels included.
+
+    The penalty leaves no weight for a weak column among many others that are also weak, and this finds it.
+    """
+    covariances = shapes.reshape(len(shapes), -1).T @ outputs / len(shapes)
+    return np.sqrt(np.bincount(owners, np.square(covariances).reshape(len(owners), -1).sum(axis=1)))
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:

@@ -39,6 +39,18 @@ def shuffled(name, seed):
     return replace(data, y=pd.Series(np.random.default_rng(seed).permutation(data.y)))
 
 
+def beside_copies(name, seed):
+    """A real table, whose columns count as true, beside a shuffled copy of each."""
+    data = fs.load_dataset(name)
+    copies = pd.DataFrame(np.random.default_rng(seed).permuted(data.X, axis=0)).add_prefix("copy ")
+    return replace(data, X=data.X.join(copies), truth=tuple(data.X))
+
+
+def weak(seed):
+    data = make_noise(300, 50, task="regress", seed=seed)
+    return replace(data, y=0.25 * data.X.iloc[:, :10].sum(axis=1) + data.y > 0, truth=tuple(data.X)[:10])
+
+
 def lone(columns, seed):
     data = make_noise(300, columns, task="regress", seed=seed)
     return replace(data, y=data.X["x0"] + data.y > 0, truth=("x0",))
@@ -80,6 +92,15 @@ def planted_rows(seeds):
         row(f"one true column of {columns}", result, "found", true.all())
 
 
+def harder_rows(seeds):
+    """Tables on which some true columns are too weak to find."""
+    tables = {"10 weak columns of 50, 300 rows": (weak, 10), "planted, 150 rows": (partial(make_planted, 150), 5)}
+    tables |= {"spect beside shuffled copies": (partial(beside_copies, "spect"), 22)}
+    for label, (make, useful) in tables.items():
+        true, false = counts(make, seeds)
+        row(label, f"power {mean(true / useful)}, FDR {mean(false / np.maximum(true + false, 1))}", "", None)
+
+
 def noise_rows(seeds):
     tables = [(f"{name}, target shuffled", partial(shuffled, name), None) for name in ("wdbc", "spect", "diabetes")]
     tables += [("arrhythmia, target shuffled", partial(shuffled, "arrhythmia"), None)]
@@ -105,7 +126,7 @@ def madelon_row(seeds):
 
 def main(first_seed=0, runs=40):
     print("| Table | Result | Target | Verdict |\n|---|---|---|---|")
-    for rows in (planted_rows, noise_rows, madelon_row):
+    for rows in (planted_rows, harder_rows, noise_rows, madelon_row):
         rows(range(first_seed, first_seed + runs))
 
 

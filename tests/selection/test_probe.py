@@ -90,6 +90,12 @@ def test_real_columns_are_told_from_shuffled_ones():
     assert len(found & set(range(30))) >= 25 and len(found - set(range(30))) <= 4
 
 
+def test_many_weak_columns_are_found_though_the_network_has_no_use_for_them():
+    data = fs.load_dataset("spect")
+    found = kept(np.hstack([data.X, np.random.default_rng(0).permuted(data.X, axis=0)]), data.y)
+    assert len(found & set(range(22))) >= 14 and len(found - set(range(22))) <= 3
+
+
 def test_pure_noise_keeps_nothing_and_says_why():
     data = make_noise(seed=50)
     with pytest.warns(NoSignalWarning, match=r"none of 30 columns .* 'x\d+', has p = "):

@@ -4,7 +4,7 @@ from scipy.optimize import approx_fprime
 
 from fshelpers.core.inputs import read_problem
 from fshelpers.selection.probe_network import gradients, train
-from fshelpers.selection.probe_relevance import Contest, share
+from fshelpers.selection.probe_relevance import Contest, correlation, share
 from fshelpers.selection.probe_rows import shifts, swap_groups
 
 
@@ -27,6 +27,18 @@ def test_training_switches_off_whole_columns():
     alive = hidden.any(axis=1).reshape(10, 3)
     assert alive[0].all() and not alive[1:].any()
     assert np.linalg.norm(output) == pytest.approx(1, abs=1e-5)
+
+
+def test_the_correlation_follows_its_formula_and_is_pearsons_for_two_values():
+    x = np.random.default_rng(0).normal(size=400)
+    contest = Contest.of(*read_problem(np.column_stack([x, x > 0, x > 1]), x + np.abs(x) + np.sin(9 * x)))
+    y, expected = contest.outputs[:, 0], []
+    for column in contest.inputs.T:
+        covariances = np.cov([column, np.abs(column), y], bias=True)
+        expected.append(np.sqrt((covariances[2, :2] ** 2).sum() / np.linalg.norm(covariances[:2, :2])))
+    found = correlation(contest.shapes, contest.outputs, contest.owners)
+    np.testing.assert_allclose(found, expected, rtol=1e-4)
+    assert found[2] == pytest.approx(np.corrcoef(x > 1, y)[0, 1], rel=1e-4)
 
 
 def test_shared_relevance_follows_the_rv_coefficient():
