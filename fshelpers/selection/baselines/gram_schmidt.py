@@ -9,7 +9,7 @@ from fshelpers.core.messages import check_number
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.selection.baselines.wilks import MOST_CELLS, MOST_INPUTS, LinearProblem
+from fshelpers.selection.baselines.wilks import MOST_CELLS, MOST_INPUTS, MOST_STEPS, TOO_MANY_STEPS, LinearProblem
 from fshelpers.selection.limits import check_size
 
 
@@ -19,7 +19,7 @@ class GramSchmidtSelector(BaseSelector):
     The chance that a normal probe beats one of the first n columns is ``G_n = G_(n-1) + P(cos² θ_n) (1 - G_(n-1))``,
     where P is the upper tail of Beta(½, (rows - n - 1) / 2). Several classes or levels use Wilks' lambda for 1 - cos².
     G treats the steps as independent, which errs on the safe side. The method sees linear effects only, and takes
-    up to 2,000 inputs and 25 million cells.
+    up to 2,000 inputs, 25 million cells and 200 steps.
 
     Parameters
     ----------
@@ -49,6 +49,9 @@ class GramSchmidtSelector(BaseSelector):
         problem, chosen, risk, steps = LinearProblem(table, target), list(keep), 0.0, []
         reason = "No column that varies is left to add."
         while gains := problem.gains(np.setdiff1d(np.flatnonzero(table.varies), chosen), chosen):
+            if len(steps) == MOST_STEPS:
+                reason = TOO_MANY_STEPS
+                break
             best = gains[0]
             risk += best.p_value * (1 - risk)
             steps.append((table.names[best.column], 1 - best.wilks, best.p_value, risk, risk < self.risk))

@@ -9,7 +9,7 @@ from fshelpers.core.messages import check_number
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.selection.baselines.wilks import MOST_CELLS, MOST_INPUTS, Gain, LinearProblem
+from fshelpers.selection.baselines.wilks import MOST_CELLS, MOST_INPUTS, MOST_STEPS, TOO_MANY_STEPS, Gain, LinearProblem
 from fshelpers.selection.limits import check_size
 
 
@@ -17,7 +17,7 @@ class StepwiseLDASelector(BaseSelector):
     """Add the column that separates the classes best beside those chosen, and remove any that no longer helps.
 
     Each step is an F test of the partial Wilks' lambda. With a numeric target this is stepwise regression. It sees
-    linear effects only, and takes up to 2,000 inputs and 25 million cells.
+    linear effects only, and takes up to 2,000 inputs, 25 million cells and 200 steps.
 
     Parameters
     ----------
@@ -51,13 +51,15 @@ class StepwiseLDASelector(BaseSelector):
         check_size(self, table, MOST_INPUTS, MOST_CELLS)
         problem, chosen, steps = LinearProblem(table, target), list(keep), []
         met: set[frozenset[int]] = set()  # categories of unequal width could otherwise take turns for ever
-        while frozenset(chosen) not in met:
+        while frozenset(chosen) not in met and len(steps) < MOST_STEPS:
             met.add(frozenset(chosen))
             if step := self._removal(problem, chosen, keep) or self._entry(problem, chosen, table):
                 action, gain = step
                 (chosen.append if action == "add" else chosen.remove)(gain.column)
                 steps.append((action, table.names[gain.column], gain.wilks, gain.p_value))
         history = pd.DataFrame(steps, columns=["action", "feature", "wilks", "p_value"])
+        if len(steps) == MOST_STEPS:
+            return Selection(chosen, history, TOO_MANY_STEPS)
         if not chosen:
             return Selection(chosen, history, f"No linear signal: no column has a p-value below {self.enter:g}.")
         return Selection(chosen, history, f"No other column enters at {self.enter:g}, or leaves at {self.remove:g}.")

@@ -12,6 +12,8 @@ from fshelpers.core.target import Target
 from fshelpers.networks.base import Outputs
 
 MOST_INPUTS, MOST_CELLS = 2000, 25_000_000
+MOST_STEPS = 200
+TOO_MANY_STEPS = f"The search ends after {MOST_STEPS} steps, though more columns may matter. Try MRMRSelector."
 LEAST_VARIANCE = 1e-9
 
 

@@ -103,6 +103,12 @@ class TestBoth:
         with pytest.warns(NoSignalWarning, match="No linear signal"):
             kind().fit(x[:, None], x**2)
 
+    def test_a_long_search_ends_and_says_so(self, kind, monkeypatch):
+        monkeypatch.setattr(f"{kind.__module__}.MOST_STEPS", 3)
+        X = np.random.default_rng(0).normal(size=(100, 5))
+        selector = kind().fit(X, X.sum(axis=1))
+        assert len(selector.order_) == 3 and "more columns may matter" in selector.reason_
+
     def test_a_wide_table_is_refused(self, kind):
         with pytest.raises(ValueError, match="2,000 inputs"):
             kind().fit(np.eye(4, 2001), [0, 1, 0, 1])
