@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from fshelpers.core.inputs import check_aligned, read_like_training
-from fshelpers.core.messages import check_choice, check_count, check_number
+from fshelpers.core.messages import check_choice
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
@@ -37,12 +37,20 @@ class BFSWSelector(BaseSelector):
     ----------
     rule : {"penalised", "printed"}
         "printed" is the paper's: the generalised delta rule without a penalty, steered by the error rate. Its probes
-        tend to lie above all columns or below them all. "penalised" trains by Adam with a penalty on each input's
-        weights, and goes on cutting by the columns' own indices once the probes are used up.
+        tend to lie above all columns or below them all. "penalised" trains by Adam, ranks under a penalty on each
+        input's weights, is steered by the loss, and goes on cutting by the columns' own indices once the probes are
+        used up.
     sparsity : float or None
         The strength of that penalty, as in `MLPNetworkClassifier`. None is the rule's own: 0.3, or 0 for "printed".
+    alpha : float or None
+        The networks that are scored and that predict have this weight decay in place of `sparsity`. None is 3, or
+        for a quantity 10 times the share of its variance that all columns leave unexplained, if that is less. For
+        "printed", None lets the same networks rank and predict.
+    criterion : {"loss", "error"} or None
+        What steers the search on held-out rows: cross-entropy, or the share misclassified. For a quantity both are the
+        squared error. None is "loss", or "error" for "printed".
     tolerance : float or None
-        A smaller set wins if it is within this many standard errors of the best. None is 0.25, or 0 for "printed".
+        A smaller set wins if it is within this many standard errors of the best. None is 0.5, or 0 for "printed".
     max_iter : int or None
         The steps that each network trains for. None is 300, or 2,000 for "printed".
     cv : int, splitter or list of folds
@@ -61,7 +69,7 @@ class BFSWSelector(BaseSelector):
     Attributes
     ----------
     order_ : ndarray of int
-        Positions of the kept columns, by falling index in the best network.
+        Positions of the kept columns, by falling index in the best set.
     estimator_ : MLPNetworkClassifier or MLPNetworkRegressor
         The best network. It takes the kept columns, in the table's own order.
     n_iter_ : int
@@ -73,7 +81,7 @@ class BFSWSelector(BaseSelector):
     history_ : DataFrame
         One row for each hypothesis, in the order met. Its `move` ("start", "cut" or "backtrack") took the columns of
         row `parent` whose index is above `threshold`, a mean of the `source` "probes" or "indices". It has
-        `n_features`, the `features` and their `indices` in its own network, and on the held-out rows a `loss` and an
+        `n_features`, the `features` and their `indices` among themselves, and on the held-out rows a `loss` and an
         `error` (the share misclassified, or the mean squared error over the target's variance). The search went on
         from those that were `accepted`, and returned the `best`. The search saw these scores, so they flatter it.
     reason_ : str
@@ -88,6 +96,8 @@ class BFSWSelector(BaseSelector):
         rule: str = "penalised",
         *,
         sparsity: float | None = None,
+        alpha: float | None = None,
+        criterion: str | None = None,
         tolerance: float | None = None,
         max_iter: int | None = None,
         cv: Any = 3,
@@ -99,6 +109,8 @@ class BFSWSelector(BaseSelector):
     ) -> None:
         self.rule = rule
         self.sparsity = sparsity
+        self.alpha = alpha
+        self.criterion = criterion
         self.tolerance = tolerance
         self.max_iter = max_iter
         self.cv = cv
@@ -156,6 +168,8 @@ class BFSWSelector(BaseSelector):
         columns = usable or (0,)
         judge = Judge.of(rows, rule, target.is_class, rng, self.n_jobs)
         with one_thread(), progress(label="Sets of columns tried") as bar:
+            if self.alpha is None:
+                judge.ease_decay(columns)
             search = Search(partial(_counted, judge, bar), keep, rule.refill)
             self.probe_relevance_ = judge.probes(columns)
             ending = search.run(columns, self.probe_relevance_)
@@ -165,7 +179,7 @@ class BFSWSelector(BaseSelector):
         self.relevance_[list(columns)] = history.at[0, "indices"]
         start = judge.first_weights(self._columns)
         self.estimator_: Any = (MLPNetworkClassifier if target.is_class else MLPNetworkRegressor)(
-            rule.solver, hidden_units=len(start.hidden), max_iter=rule.steps, alpha=0.0, sparsity=rule.sparsity
+            rule.solver, hidden_units=len(start.hidden), max_iter=rule.steps, **judge.rule.predicting._asdict()
         )._fit(table.take(columns=self._columns), target, start=start)
         self.n_iter_ = self.estimator_.n_iter_
         if not usable:
@@ -176,11 +190,10 @@ class BFSWSelector(BaseSelector):
     def _rule(self) -> Rule:
         check_choice("rule", self.rule, RULES)
         check_choice("time_ordered", self.time_ordered, (False, True, np.False_, np.True_))
-        given = {"sparsity": self.sparsity, "tolerance": self.tolerance, "steps": self.max_iter}
+        given = {name: getattr(self, name) for name in ("sparsity", "alpha", "criterion", "tolerance")}
+        given["steps"] = self.max_iter
         rule = RULES[self.rule]._replace(**{name: value for name, value in given.items() if value is not None})
-        check_number("sparsity", rule.sparsity, closed=True)
-        check_number("tolerance", rule.tolerance, closed=True)
-        check_count("max_iter", rule.steps)
+        rule.check()
         return rule
 
 

@@ -9,11 +9,12 @@ from joblib import Parallel, delayed
 from scipy.special import log_softmax
 
 from fshelpers.core.threads import thread_count
+from fshelpers.networks.mlp import DECAY_FOR_PURE_NOISE
 from fshelpers.networks.perceptron import Problem, Weights, initial_weights
 from fshelpers.networks.relevance import by_column, path_strengths
 from fshelpers.networks.training import Plan, train
 from fshelpers.selection.bfsw_rows import Rows
-from fshelpers.selection.bfsw_rules import Rule
+from fshelpers.selection.bfsw_rules import Penalty, Rule
 from fshelpers.selection.bfsw_search import Columns, Search, Verdict
 
 
@@ -49,17 +50,23 @@ class Judge:
         units = 2 * used.sum()
         return Weights(self.start.hidden[:units, np.append(True, used)], self.start.output[:, : 1 + units])
 
+    def ease_decay(self, columns: Columns) -> None:
+        """Lower the weight decay for a quantity with little noise, where it would favour wide networks over narrow."""
+        if not self.classify and self.rule.alpha:
+            noise = float(self._trial(columns).errors.mean())
+            self.rule = self.rule._replace(alpha=min(self.rule.alpha, DECAY_FOR_PURE_NOISE * noise))
+
     def verdict(self, columns: Columns) -> Verdict:
         """The indices, and the mean error or loss with a margin of some standard errors."""
         if columns not in self.trials:
             self.trials[columns] = self._trial(columns)
         trial = self.trials[columns]
-        values = trial.errors if self.rule.by_error else trial.losses
+        values = trial.errors if self.rule.criterion == "error" else trial.losses
         return Verdict(trial.indices, values.mean(), self.rule.tolerance * values.std() / np.sqrt(len(values)))
 
     def probes(self, columns: Columns) -> np.ndarray:
         """The indices of the same network, trained on shuffled rows against the target in its own order."""
-        network = self._train(columns, self.rows.shuffled, self._training)
+        network = self._train(columns, self.rows.shuffled, self._training, self.rule.ranking)
         return np.array(list(self._indices(columns, network).values()))
 
     def guessing_error(self) -> float:
@@ -87,10 +94,12 @@ class Judge:
         return np.isin(self.rows.owners, columns)
 
     def _trial(self, columns: Columns) -> Trial:
-        """The indices come from the network on all training rows. That network also scores any later rows."""
+        """The indices come from a network on all training rows, and the scores from one network for each fold."""
         inputs, folds = self.rows.inputs[:, self._used(columns)], self.rows.folds
-        taught = [self._training, *(rows for rows, _ in folds if len(inputs) == len(self._training))]
-        jobs = (delayed(self._train)(columns, rows, rows) for rows in taught)
+        lessons = [(self._training, self.rule.ranking), *((rows, self.rule.predicting) for rows, _ in folds)]
+        if len(inputs) > len(self._training) and self.rule.ranking == self.rule.predicting:
+            del lessons[1]  # validation rows are scored by the very network that ranks
+        jobs = (delayed(self._train)(columns, rows, rows, penalty) for rows, penalty in lessons)
         networks = Parallel(self.threads, backend="threading")(jobs)
         pairs = zip(networks[-len(folds) :], folds, strict=True)
         predicted = np.vstack([network.outputs(inputs[held]) for network, (_, held) in pairs])
@@ -107,9 +116,9 @@ class Judge:
         wrong = predicted.argmax(axis=1) != wanted.argmax(axis=1)
         return -(wanted * log_softmax(predicted, axis=1)).sum(axis=1), wrong.astype(float)
 
-    def _train(self, columns: Columns, input_rows: np.ndarray, output_rows: np.ndarray) -> Weights:
+    def _train(self, columns: Columns, input_rows: np.ndarray, output_rows: np.ndarray, penalty: Penalty) -> Weights:
         inputs = self.rows.inputs[np.ix_(input_rows, self._used(columns))]
-        problem = Problem.of(inputs, self.rows.outputs[output_rows], 0.0, self.rule.sparsity)
+        problem = Problem.of(inputs, self.rows.outputs[output_rows], penalty.alpha, penalty.sparsity)
         plan = Plan(self.rule.solver, self.classify, self.rule.steps)
         return train(self.first_weights(columns), problem, plan).weights
 

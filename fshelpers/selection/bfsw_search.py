@@ -66,9 +66,9 @@ class Search:
 
     def best(self) -> int:
         """The number of the smallest hypothesis that ties with the least loss; among those, of the least loss."""
+        scored = [(len(h.columns), h.verdict.loss, number) for number, h in enumerate(self.met) if h.verdict]
         bar = self._bar()
-        ties = [(len(h.columns), h.verdict.loss, n) for n, h in enumerate(self.met) if h.verdict and h.verdict.loss <= bar]
-        return min(ties)[2]
+        return min(entry for entry in scored if entry[1] <= bar)[2]
 
     def _backtrack(self, parent: int, threshold: float, lower: np.ndarray) -> np.ndarray | None:
         """Bring back the upper part of the discarded columns until a set holds; return the probes that came along."""

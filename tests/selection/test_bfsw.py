@@ -44,17 +44,19 @@ def test_scikit_learn(estimator, check):
 
 @pytest.mark.parametrize("table", [planted, labelled])
 def test_the_planted_columns_are_found_and_predict_new_rows(table):
+    kept = [set(fs.BFSWSelector().fit(*table(seed)).get_feature_names_out()) for seed in range(7)]
+    assert all(names >= {"c", "f"} for names in kept)
+    assert np.median([len(names) for names in kept]) == 2
     selector = fs.BFSWSelector().fit(*table())
-    assert list(selector.get_feature_names_out()) == ["c", "f"]
     assert selector.score(*table(seed=1)) > 0.85
     assert hasattr(selector, "predict_proba") == (table is labelled)
     X = table(seed=1)[0]
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(selector)).predict(X), selector.predict(X))
 
 
-def test_the_returned_network_is_the_one_that_the_search_met():
+def test_as_printed_the_returned_network_is_the_one_that_ranked():
     X, y = labelled()
-    selector = fs.BFSWSelector().fit(X, y)
+    selector = fs.BFSWSelector("printed", max_iter=100).fit(X, y)
     best, index = selector.history_.query("best").iloc[0], fs.relevance_index(selector.estimator_)
     np.testing.assert_allclose(index[list(best["features"])], best["indices"], rtol=1e-4)
     assert list(X.columns[selector.order_]) == list(index.sort_values(ascending=False).index)
@@ -85,11 +87,25 @@ def test_networks_share_their_first_weights_and_probes_are_trained_once(training
         assert all(np.isin(row, whole).all() for row, whole in zip(start.hidden, first.hidden, strict=False))
 
 
-def test_validation_rows_steer_but_never_teach(trainings):
+def test_the_group_penalty_ranks_and_weight_decay_predicts(trainings):
+    selector = fs.BFSWSelector(sparsity=0.2, alpha=2).fit(*labelled())
+    penalties = {(len(p.train), p.decay, p.group) for _, p in trainings}
+    assert penalties == {(120, 0, 0.2 / 120**0.5), (80, 2 / 80, 0)}
+    assert (selector.estimator_.alpha, selector.estimator_.sparsity) == (2, 0)
+
+
+@pytest.mark.parametrize("rule", ["penalised", "printed"])
+def test_validation_rows_steer_but_never_teach(rule, trainings):
     (X, y), (X_val, y_val) = labelled(), labelled(seed=1)
-    selector = fs.BFSWSelector().fit(X, y, X_val=X_val[:50], y_val=y_val[:50])
+    selector = fs.BFSWSelector(rule, max_iter=300).fit(X, y, X_val=X_val[:50], y_val=y_val[:50])
     assert {len(problem.train) for _, problem in trainings} == {len(X)}
     assert selector.history_.query("best")["error"].item() == pytest.approx(1 - selector.score(X_val[:50], y_val[:50]))
+
+
+@pytest.mark.parametrize("criterion", ["loss", "error"])
+def test_without_tolerance_the_least_of_the_criterion_wins(criterion):
+    history = fs.BFSWSelector(criterion=criterion, tolerance=0).fit(*labelled()).history_
+    assert history["best"].idxmax() == history.sort_values([criterion, "n_features"], kind="stable").index[0]
 
 
 def test_a_quantity_is_validated_in_units_of_its_variance():
@@ -97,6 +113,13 @@ def test_a_quantity_is_validated_in_units_of_its_variance():
     selector = fs.BFSWSelector().fit(X, 100 + 9 * y, X_val=X_val, y_val=103 + 9 * y_val)
     squares = (selector.predict(X_val) - 103 - 9 * y_val) ** 2
     assert selector.history_.query("best")["error"].item() == pytest.approx(squares.mean() / np.var(9 * y), rel=1e-3)
+
+
+def test_a_clean_quantity_gets_less_weight_decay_unless_it_is_given():
+    X, y = planted()
+    assert fs.BFSWSelector().fit(X, y).estimator_.alpha < 1
+    assert fs.BFSWSelector().fit(X, y.to_numpy()[::-1]).estimator_.alpha == 3
+    assert fs.BFSWSelector(alpha=3).fit(X, y).estimator_.alpha == 3
 
 
 def test_gaps_categories_constants_and_keep():
@@ -170,6 +193,8 @@ def test_wdbc_needs_under_half_its_columns():
     [
         ({"rule": "paper"}, {}, "rule must be one of 'penalised', 'printed'"),
         ({"sparsity": -1}, {}, "sparsity"),
+        ({"criterion": "auc"}, {}, "criterion"),
+        ({"alpha": -1}, {}, "alpha"),
         ({"tolerance": "some"}, {}, "tolerance"),
         ({"max_iter": 0}, {}, "max_iter"),
         ({"cv": 1}, {}, "cv"),

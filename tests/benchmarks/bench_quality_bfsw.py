@@ -1,0 +1,79 @@
+"""BFSW on the paper's tables: python -m tests.benchmarks.bench_quality_bfsw [FIRST_SEED [RUNS]]
+
+WDBC is split 70/30, stratified, afresh for each seed. SPECT has its official split. The network on all columns is the
+one that the search starts from.
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.metrics import balanced_accuracy_score
+
+import fshelpers as fs
+from fshelpers.course.networks import split
+from tests.benchmarks.timing import print_table, verdict
+
+ALL, UNSEEN, STEERED = "all columns", "test rows unseen", "steered by test accuracy"
+WAYS = {
+    ALL: {},
+    UNSEEN: {},
+    f"{UNSEEN}, tolerance=0.25": {"tolerance": 0.25},
+    f"{UNSEEN}, rule as printed": {"rule": "printed"},
+    STEERED: {"criterion": "error", "tolerance": 0},
+}
+
+
+def run(name, protocol, seed):
+    X, X_test, y, y_test = split(fs.load_dataset(name), seed)
+    selector = fs.BFSWSelector(**WAYS[protocol], keep=list(X) if protocol == ALL else None, random_state=seed)
+    selector.fit(X, y, **({"X_val": X_test, "y_val": y_test} if protocol == STEERED else {}))
+    predicted, history = selector.predict(X_test), selector.history_
+    return {
+        "kept": len(selector.order_),
+        "accuracy": np.mean(predicted == y_test),
+        "balanced": balanced_accuracy_score(y_test, predicted),
+        "first cut by probes": len(history) > 1 and history.at[1, "source"] == "probes",
+    }
+
+
+def mean(values, sign=""):
+    return f"{values.mean():{sign}.4f} ± {values.sem():.4f}"
+
+
+def describe(name, protocol, runs, whole):
+    kept = runs["kept"]
+    return {
+        "Table": name,
+        "Protocol": protocol,
+        "Columns: median (range)": f"{kept.median():g} ({kept.min()} to {kept.max()})",
+        "Accuracy": mean(runs["accuracy"]),
+        "Change from all": "" if protocol == ALL else mean(runs["accuracy"] - whole["accuracy"], "+"),
+        "Balanced accuracy": mean(runs["balanced"]),
+        "First cut by probes": "" if protocol == ALL else f"{runs['first cut by probes'].sum()} of {len(runs)}",
+    }
+
+
+def targets(results):
+    wdbc, spect = (results[name, UNSEEN] for name in ("wdbc", "spect"))
+    accuracy, whole = wdbc["accuracy"].mean(), results["wdbc", ALL]["accuracy"].mean()
+    return {
+        "WDBC: a median of 9 columns or fewer": wdbc["kept"].median() <= 9,
+        "WDBC: within half a point of all columns": accuracy >= whole - 0.005,
+        "WDBC: accuracy 0.96": accuracy >= 0.96,
+        "WDBC: the paper's 7 columns at 0.97": wdbc["kept"].median() <= 7 and accuracy >= 0.97,
+        "SPECT: the paper's 9 columns at 0.73": spect["kept"].median() <= 9 and spect["accuracy"].mean() >= 0.73,
+    }
+
+
+def main(first_seed=0, count=40):
+    seeds = range(first_seed, first_seed + count)
+    jobs = [(name, way) for name in ("wdbc", "spect") for way in WAYS]
+    results = {job: pd.DataFrame(Parallel(n_jobs=-1)(delayed(run)(*job, seed) for seed in seeds)) for job in jobs}
+    print_table([describe(*job, runs, results[job[0], ALL]) for job, runs in results.items()])
+    print_table([{"Target": target, "Verdict": verdict(met)} for target, met in targets(results).items()])
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
