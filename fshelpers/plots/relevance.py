@@ -76,13 +76,13 @@ def plot_ranks(ranks: dict[str, pd.DataFrame]) -> Figure:
     return figure
 
 
-def plot_lines(table: pd.DataFrame, x: str, y: str, hue: str, title: str, *, log: bool = False) -> Figure:
-    """The mean of `y` against `x` for each `hue`, with its range over runs as a band. `x` may have a `log` scale."""
+def plot_lines(table: pd.DataFrame, x: str, y: str, hue: str, title: str, log: str = "") -> Figure:
+    """The mean of `y` against `x` for each `hue`, with its range over runs as a band. `log` names logarithmic axes."""
     figure, axes = canvas(height=3.8)
     palette = colours(table[hue]) if set(table[hue]) & set(COLOURS) else PALETTE[: table[hue].nunique()]
     sns.lineplot(table, x=x, y=y, hue=hue, style=hue, markers=True, palette=palette, errorbar=("pi", 100), ax=axes)
-    axes.set(title=title, ylabel=f"{y} (mean and range)", xscale="log" if log else "linear")
+    axes.set(title=title, ylabel=f"{y} (mean and range)", **{f"{axis}scale": "log" for axis in log})
     axes.set_xticks(ticks := np.unique(table[x]), [f"{tick:g}" for tick in ticks])
-    axes.minorticks_off()
+    axes.xaxis.minorticks_off()
     axes.legend(title=None)
     return figure
