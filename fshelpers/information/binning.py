@@ -103,20 +103,19 @@ def _keep_few_values(block: np.ndarray, bins: int, edges: np.ndarray) -> None:
 def _encode(block: np.ndarray, edges: np.ndarray, tiles: np.ndarray, levels: np.ndarray, first: int) -> None:
     """code = Σ [x ≥ edge], for sixteen rows at once. A gap passes no edge, and gets the code after the last."""
     width, rows = block.shape
-    used, codes = np.empty(width, np.intp), np.empty(PADDING)
+    codes, cells = np.empty(PADDING), tiles.reshape(-1)
     for j in range(width):
-        used[j] = 0
+        column, used, highest = first + j, 0, 0
         for edge in edges[j]:
-            used[j] += edge == edge
-    for start in range(0, rows, PADDING):
-        for j in range(width):
-            cells, column, highest = load(block, j * rows + start, PADDING), first + j, 0
-            code = (cells != cells) * (used[j] + 1)
-            for place in range(used[j]):
-                code += cells >= edges[j, place]
+            used += edge == edge
+        top = column // TILE * rows * TILE + column % TILE
+        for start in range(0, rows, PADDING):
+            values = load(block, j * rows + start, PADDING)
+            code = (values != values) * (used + 1)
+            for place in range(used):
+                code += values >= edges[j, place]
             store(codes, 0, code)
-            lane = tiles[column // TILE, start : start + PADDING, column % TILE]
-            for row in range(len(lane)):
-                lane[row] = int(codes[row])
+            for row in range(min(PADDING, rows - start)):
+                cells[np.uintp(top + (start + row) * TILE)] = int(codes[row])
                 highest = max(highest, int(codes[row]))
-            levels[column] = max(levels[column], highest + 1)
+        levels[column] = highest + 1
