@@ -19,7 +19,7 @@ dependencies:
   - papermill>=2.6
   - platformdirs>=4
   - pyarrow>=16
-  - python-calamine>=0.3
+  - python-calamine>=0.4
   - python-duckdb>=1.3
   - pyyaml>=6.0.1
   - scikit-learn>=1.6

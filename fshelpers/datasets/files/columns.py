@@ -25,7 +25,6 @@ from fshelpers.datasets.files.numbers import (
 from fshelpers.datasets.files.sheet import as_text, tidy
 
 _COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
-_NOTHING = pa.scalar(None, pa.string())
 
 
 @dataclass
@@ -151,11 +150,12 @@ class ColumnReader:
 
 
 def _cast(cells: pa.Array) -> np.ndarray | None:
-    try:
-        present = pc.if_else(pc.is_in(cells, _COMMON_GAPS), _NOTHING, cells)
-        return present.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    present, numbers = pc.invert(pc.is_in(cells, _COMMON_GAPS)), np.full(len(cells), np.nan)
+    try:  # not with pc.if_else, which in pyarrow 16 spoils the last cells of a slice
+        numbers[present.to_numpy(zero_copy_only=False)] = cells.filter(present).cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
+    return numbers
 
 
 def _are_codes(cells: pa.Array) -> bool:
