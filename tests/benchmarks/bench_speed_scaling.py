@@ -20,8 +20,8 @@ JOBS = {
     "binned mRMR, 50 columns": (lambda X, y: fs.MRMRSelector(50, n_jobs=THREADS).fit(X, y), WINE),
 }
 SHAPES = {
-    "rows": [(2000, 200), (20_000, 200), (200_000, 200)],
-    "columns": [(2000, 200), (2000, 2000), (2000, 20_000)],
+    "rows": [(1000, 200), (10_000, 200), (100_000, 200)],
+    "columns": [(1000, 200), (1000, 2000), (1000, 20_000)],
 }
 
 
@@ -52,7 +52,7 @@ def times():
         for shape in shapes:
             X, y, _ = timing_table(*shape)
             for job, (call, _) in JOBS.items():
-                taken = median_seconds(partial(call, X, y), 9 if X.size < 1e7 else 3)
+                taken = median_seconds(partial(call, X, y), 7 if X.size < 1e7 else 3)
                 yield {"growing": growing, "job": job, "size": shape[growing == "columns"], "seconds": taken}
 
 
@@ -98,7 +98,7 @@ def draw(measured, path):
             axes.loglog(line["size"], line["seconds"], "o-", color=JOBS[job][1], label=job)
         sizes = np.unique(part["size"])
         axes.loglog(sizes, sizes / sizes[0] * part["seconds"].min() / 2, "--", color=GREY, label="proportional")
-        axes.set(xlabel=growing, title="200 columns" if growing == "rows" else "2,000 rows")
+        axes.set(xlabel=growing, title="200 columns" if growing == "rows" else "1,000 rows")
     panels[0].set_ylabel("seconds, warm")
     panels[0].legend()
     figure.suptitle(f"Time against the size of the table, on {THREADS} threads")

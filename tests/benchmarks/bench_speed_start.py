@@ -46,7 +46,7 @@ def run(code, folder, cache):
 def row(job, folder):
     code, target = JOBS[job]
     first = run(code, folder, job)
-    turns = [[run(each, folder, job) for each in (code, BASELINE)] for _ in range(7 if target else 3)]
+    turns = [[run(each, folder, job) for each in (code, BASELINE)] for _ in range(9 if target else 2)]
     later, baseline = np.transpose(turns)
     ratios = later / baseline
     return {
