@@ -1,11 +1,14 @@
 """The four networks as a user meets them."""
 
+import _thread
 import gc
 import os
 import pickle
 import random
 import subprocess
 import sys
+import threading
+from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
@@ -18,6 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fshelpers as fs
+from fshelpers.networks import training
 from fshelpers.networks.backend import jax, load_keras
 
 NETWORKS = [fs.MLPNetworkClassifier(), fs.MLPNetworkRegressor(), fs.RBFNetworkClassifier(), fs.RBFNetworkRegressor()]
@@ -106,7 +110,8 @@ def test_the_default_perceptron_learns_the_four_points_of_xor():
 
 def test_levenberg_marquardt_gets_lower_in_twenty_steps_than_the_delta_rule_in_two_hundred():
     X, y = make_moons(120, noise=0.15, random_state=0)
-    lm, delta = (fs.MLPNetworkClassifier(s, max_iter=n, alpha=0.1).fit(X, y) for s, n in [("lm", 20), ("backprop", 200)])
+    lm = fs.MLPNetworkClassifier("lm", max_iter=20, alpha=0.1).fit(X, y)
+    delta = fs.MLPNetworkClassifier("backprop", max_iter=200, alpha=0.1).fit(X, y)
     assert (delta.n_iter_, len(delta.loss_curve_)) == (200, 200)
     assert lm.loss_curve_[0] == pytest.approx(delta.loss_curve_[0], rel=1e-5)
     assert lm.loss_curve_[-1] < 0.7 * delta.loss_curve_[-1]
@@ -162,6 +167,35 @@ def test_a_system_past_the_limit_is_refused():
     X = np.random.default_rng(0).normal(size=(7000, 10))
     with pytest.raises(ValueError, match="limit is 6,000.*solver='adam'"):
         fs.MLPNetworkRegressor(hidden_units=700).fit(X, X[:, 0])
+
+
+def test_endless_training_reports_progress_and_can_be_interrupted(monkeypatch):
+    X, y = make_moons(100, random_state=0)
+    bar, network = MagicMock(), fs.MLPNetworkClassifier("adam", max_iter=2 * 10**9)
+    bar.__enter__.return_value, bar.__exit__.return_value = bar, False
+    ctrl_c = threading.Timer(0.05, _thread.interrupt_main)
+    bar.update.side_effect = lambda steps: ctrl_c.ident or ctrl_c.start()
+    monkeypatch.setattr(training, "progress", lambda **_: bar)
+    with pytest.raises(KeyboardInterrupt):
+        network.fit(X, y)
+    bar.update.assert_called_with(training.MOST_STEPS_A_BURST)
+    assert network.set_params(max_iter=300).fit(X, y).score(X, y) > 0.8
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder with XDG_CACHE_HOME")
+def test_compiled_code_is_cached_in_the_users_folder_and_none_is_needed(tmp_path, monkeypatch):
+    code = """
+import jax, numpy as np
+from fshelpers.networks.training import Plan, Problem, Weights, train
+events = []
+jax.monitoring.register_event_listener(lambda name, **_: events.append(name))
+train(Weights(np.ones((1, 3)), np.ones((2, 2))), Problem.of(np.eye(2), np.eye(2), 0, 0), Plan("adam", True))
+print("/jax/compilation_cache/cache_hits" in events)
+"""
+    monkeypatch.delenv("JAX_COMPILATION_CACHE_DIR", raising=False)
+    (tmp_path / "a file").touch()
+    runs = [run(code, XDG_CACHE_HOME=str(folder)) for folder in (tmp_path, tmp_path, tmp_path / "a file")]
+    assert [(each.stdout, each.stderr) for each in runs] == [("False\n", ""), ("True\n", ""), ("False\n", "")]
 
 
 def test_fitting_loads_no_keras_and_another_back_end_is_explained():
