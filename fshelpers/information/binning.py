@@ -6,6 +6,7 @@ from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.information.columns import PADDING, as_column, for_each_block
 from fshelpers.information.compiled import kernel
+from fshelpers.information.quantiles import quantiles
 from fshelpers.information.vectors import load, store
 
 BINNINGS = ("quantile", "uniform", "sigma")
@@ -47,7 +48,7 @@ def _edges(block: np.ndarray, bins: int, binning: str) -> np.ndarray:
     """Rising edges for each row of the block; NaN fills the places that are not needed."""
     edges = np.full((len(block), max(bins, 3)), np.nan)
     if binning == "quantile":
-        edges[:, : bins - 1] = _quantiles(np.sort(block, axis=1), bins)
+        edges[:, : bins - 1] = _between(quantiles(block, bins))
     else:
         low, high = np.fmin.reduce(block, axis=1, keepdims=True), np.fmax.reduce(block, axis=1, keepdims=True)
         if binning == "uniform":
@@ -58,12 +59,8 @@ def _edges(block: np.ndarray, bins: int, binning: str) -> np.ndarray:
     return edges
 
 
-def _quantiles(ordered: np.ndarray, bins: int) -> np.ndarray:
+def _between(edges: np.ndarray) -> np.ndarray:
     """A value so common that it would be an edge twice gets a bin to itself: the second edge moves just above it."""
-    present = np.full(len(ordered), ordered.shape[1])
-    gappy = np.isnan(ordered[:, -1])
-    present[gappy] -= np.isnan(ordered[gappy]).sum(axis=1)
-    edges = np.take_along_axis(ordered, -((1 - present[:, None]) * np.arange(bins) // bins), axis=1)
     return np.where(edges[:, 1:] == edges[:, :-1], np.nextafter(edges[:, 1:], np.inf), edges[:, 1:])
 
 

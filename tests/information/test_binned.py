@@ -7,6 +7,7 @@ from sklearn.metrics import mutual_info_score
 import fshelpers as fs
 from fshelpers.core.inputs import read_problem
 from fshelpers.information.binned import Binned
+from fshelpers.information.quantiles import quantiles
 from tests.information.twins import awkward_table, counted_bits, counted_entropy, cut
 
 
@@ -36,6 +37,17 @@ def test_counts_hold_across_tiles_blocks_and_the_range_of_a_byte(rows, columns, 
     some = np.unique(np.r_[0, columns - 1, rng.integers(columns, size=40)])
     expected = [mutual_info_score(X[:, j].astype(int), y) / np.log(2) for j in some]
     assert fs.mutual_info(X, y, "binned", bins=levels)[some].tolist() == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("bins", [2, 10, 255])
+@pytest.mark.parametrize("rows", [1501, 7000])
+def test_the_quantiles_of_long_columns_are_those_of_a_full_sort(rows, bins):
+    X = awkward_table(bins, rows)[0].drop(columns="text")
+    x = X["normal"]
+    X = X.assign(rising=np.sort(x), huge=x / 8 * 1e308, tiny=x * 1e-310, rare=x.where(x.index % 997 == 1), empty=np.nan)
+    for found, (_, column) in zip(quantiles(X.to_numpy().T.copy(), bins), X.items(), strict=True):
+        ranks = [-(-(column.count() - 1) * step // bins) for step in range(bins)]
+        np.testing.assert_array_equal(found, np.sort(column)[ranks])
 
 
 def test_the_most_bins_leave_room_for_a_gap():
