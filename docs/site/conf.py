@@ -1,5 +1,6 @@
 """The site: the README, the lessons with their saved outputs, the manual and the API, where they lie in the checkout."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -19,19 +20,21 @@ myst_dmath_double_inline = True
 myst_heading_anchors = 4
 smartquotes = False  # it would turn --flags into dashes
 nb_execution_mode = "off"
-nb_render_markdown_format = "gfm"
+nb_render_markdown_format = "myst"
 nb_merge_streams = True
 nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
 
 default_role = "literal"
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+strip_signature_backslash = True  # without it, order_ is shown as order
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_show_copyright = html_copy_source = False
+html_show_search_summary = False  # a page that is opened as a file may not fetch the others
 
 NAVIGATION = """
 ```{toctree}
@@ -45,8 +48,12 @@ notebooks/*
 :glob:
 :caption: Manual
 docs/install
-docs/command-line
+docs/choosing-a-selector
 docs/files
+docs/report
+docs/command-line
+docs/evaluation
+docs/time-series
 docs/*
 ```
 ```{toctree}
@@ -66,6 +73,11 @@ def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] += NAVIGATION
 
 
+def escape_shapes(app: Sphinx, kind: str, name: str, thing: object, options: object, lines: list[str]) -> None:
+    """To reStructuredText, the n_features_in_ of a shape would be a link."""
+    lines[:] = [re.sub(r"(?<=\(n_features_in)_", r"\\_", line) for line in lines]
+
+
 def add_index(app: Sphinx, error: Exception | None) -> None:
     """A web server looks for index.html."""
     if error is None:
@@ -74,4 +86,5 @@ def add_index(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_navigation)
+    app.connect("autodoc-process-docstring", escape_shapes)
     app.connect("build-finished", add_index)

@@ -10,6 +10,13 @@ from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 
+class _Controls(ipywidgets.HBox):
+    def __repr__(self) -> str:
+        """What is shown in the sliders' place where there is no kernel."""
+        names = " and ".join(control.description for control in self.children)
+        return f"In JupyterLab, run this cell to redraw the figure with a slider for {names}."
+
+
 def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **choices: Sequence[Any]) -> None:
     """Show ``draw(**values)`` under one slider for each keyword, which runs over that keyword's `choices`.
 
@@ -36,7 +43,7 @@ def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **c
     def current() -> Image:
         return picture(*(control.value for control in controls.values()))
 
-    display(ipywidgets.HBox(list(controls.values())))
+    display(_Controls(list(controls.values())))
     shown = display(current(), display_id=True)
     for control in controls.values():
         control.observe(lambda _: shown.update(current()), names="value")
