@@ -47,6 +47,6 @@ def _among_labels(name: str, column: Column) -> Column:
         return replace(column, kind="free text", note="Sentences, few of them alike.")
     if too_many:
         return replace(column, kind="identifier", note=f"It has {len(labels):,} different labels in {rows:,} rows.")
-    if _NAMED_AS_ONE.fullmatch(name) and len(labels) > FEW_LEVELS:
+    if _NAMED_AS_ONE.fullmatch(name) and len(labels) > min(FEW_LEVELS, rows - 1):
         return replace(column, kind="identifier", note="Its name marks it as an identifier.")
     return column
