@@ -39,7 +39,7 @@ class AutoSelector(BaseSelector):
     cv : int, splitter, iterable of folds or None
         None is five folds, drawn twice for fewer than 200 rows.
     tolerance : float
-        How much score may be given up for fewer columns, in standard errors of a good candidate's inner score.
+        How much score may be given up for fewer columns, in standard errors of the differences between good sets.
     max_rows : int
         In an inner fold the model is trained, and scored, on a sample of at most this many rows. Ranking uses all.
     time_ordered : bool
@@ -114,7 +114,7 @@ class AutoSelector(BaseSelector):
         scores, sizes = np.array(list(progress(finished, label="Choosing", total=len(folds)))).transpose(2, 1, 0)
         scores = _defined(scores, metric)
         history = tabulate(tried, scores, sizes, overlap(folds))
-        winner = choose(history, self.tolerance)
+        winner = choose(scores[:-1], history["size"].to_numpy(), overlap(folds), self.tolerance)  # the last is guessing
         independent = groups is None and not self.time_ordered
         if not beats_guessing(scores, overlap(folds)) and not (independent and has_marginal_signal(table, target, rng)):
             winner = tried.index(Candidate(GUESSING, 0))

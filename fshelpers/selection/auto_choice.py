@@ -8,7 +8,6 @@ from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.information.api import mutual_info
 from fshelpers.selection.auto_methods import Candidate
-from fshelpers.selection.scoring import GUESSING
 
 STANDARD_ERRORS_OVER_GUESSING = 2.5
 SHUFFLES = 49
@@ -26,15 +25,17 @@ def tabulate(tried: list[Candidate], scores: np.ndarray, sizes: np.ndarray, over
     )
 
 
-def choose(history: pd.DataFrame, tolerance: float) -> int:
-    """The row of the smallest candidate within `tolerance` standard errors of the best; on a tie, the better.
+def choose(scores: np.ndarray, sizes: np.ndarray, overlap: float, tolerance: float) -> int:
+    """The smallest candidate within `tolerance` standard errors of the best; on a tie, the better.
 
-    One standard error from a few folds is itself unsure, so this takes the median over the better half of the rows.
+    A hard fold lowers every score alike, so the error is that of a candidate's lead over the better half of them.
+    One such error from a few folds is itself unsure, so this takes their median.
     """
-    real = history[history["method"] != GUESSING]
-    noise = np.median(real.loc[real["score"] >= real["score"].median(), "standard_error"])
-    close = real[real["score"] >= real["score"].max() - tolerance * np.nan_to_num(noise)]
-    return int(close.sort_values(["size", "score"], ascending=[True, False]).index[0])
+    means = scores.mean(axis=1)
+    good = scores[means >= np.median(means)]
+    noise = np.nan_to_num(np.median([standard_error(row, overlap) for row in good - good.mean(axis=0)]))
+    close = np.flatnonzero(means >= means.max() - tolerance * noise)
+    return int(min(close, key=lambda row: (sizes[row], -means[row])))
 
 
 def beats_guessing(scores: np.ndarray, overlap: float) -> bool:

@@ -1,6 +1,7 @@
 """AutoSelector beside all columns, nested: python -m tests.benchmarks.bench_quality_auto [TABLE ...]"""
 
 import sys
+import warnings
 
 import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold
@@ -25,6 +26,7 @@ def compare(name):
 
 
 def main(names):
+    warnings.filterwarnings("ignore", "The least populated class")
     print("| Table | Selector | Columns | Score | All columns | Difference (95% interval) | Stability |")
     print("|---|---|---|---|---|---|---|")
     gains, shares = [], []

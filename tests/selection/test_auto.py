@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.datasets.generators import make_noise, make_xor
+from fshelpers.selection.auto_choice import choose
 
 WDBC = fs.load_dataset("wdbc")
 
@@ -63,3 +64,9 @@ def test_a_column_that_shifts_a_rare_class_is_signal_even_if_accuracy_cannot_sho
     X = rng.integers(0, 2, (600, 4))
     selector = fs.AutoSelector(cv=3).fit(X, rng.random(600) < 0.02 + 0.2 * X[:, 2])
     assert selector.order_.tolist() == [2]
+
+
+def test_a_hard_fold_does_not_widen_the_tolerance():
+    scores, sizes = np.array([[0.80, 0.82, 0.78], [0.84, 0.82, 0.86], [0.86, 0.84, 0.85], [0.5] * 3]), [2, 4, 8, 1]
+    assert [choose(scores, sizes, 0.5, tolerance) for tolerance in (0, 2, 10)] == [2, 1, 0]
+    assert choose(scores - [0.4, 0, 0], sizes, 0.5, 2) == 1
