@@ -7,14 +7,14 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from fshelpers.plots.style import COLOURS, INK, canvas, colours, plain
+from fshelpers.plots.style import COLOURS, INK, WINE, canvas, colours, plain
 
 
 def model_colours(names: Iterable[str]) -> dict[str, str]:
     """SVR has the SVM's colour, and no other model borrows that of a network that is absent."""
     distinct = list(dict.fromkeys(names))
-    palette = colours(["MLP", "RBF", "SVM", *(name for name in distinct if name not in ("SVR", "naive"))])
-    return {name: (palette | {"SVR": COLOURS["SVM"], "naive": COLOURS["guessing"]})[name] for name in distinct}
+    palette = colours(["MLP", "RBF", "SVM", *distinct]) | {"SVR": COLOURS["SVM"], "linear": WINE}
+    return {name: palette[name] for name in distinct}
 
 
 def plot_against_target(X: pd.DataFrame, y: pd.Series, title: str) -> Figure:

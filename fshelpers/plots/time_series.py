@@ -42,6 +42,7 @@ def plot_lag_profile(profile: pd.DataFrame, title: str) -> Figure:
     for axes, (name, values) in zip(panels[0], profile.items(), strict=True):
         axes.bar(values.index, values, color=COLOURS["features"])
         axes.set(xlabel="Lag (steps)", ylabel=name)
+        axes.locator_params(axis="x", integer=True)
     figure.suptitle(title)
     return figure
 
