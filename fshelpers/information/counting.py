@@ -7,7 +7,7 @@ from fshelpers.information.compiled import kernel
 from fshelpers.information.vectors import load, prefetch, store, zeros
 
 MOST_IN_A_BYTE = 255
-ROWS_AHEAD = 48
+ROWS_AHEAD = 96
 
 
 @kernel
