@@ -1,4 +1,4 @@
-"""The site: the README, the lessons with their saved outputs, the manual and the API, where they lie in the checkout."""
+"""The site: the README, the lessons with their saved outputs, the manual and the API, read where they lie."""
 
 import re
 import shutil
