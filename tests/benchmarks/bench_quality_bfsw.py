@@ -5,6 +5,7 @@ one that the search starts from.
 """
 
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -13,21 +14,26 @@ from sklearn.metrics import balanced_accuracy_score
 
 import fshelpers as fs
 from fshelpers.course.networks import split
+from fshelpers.selection.bfsw_rules import RULES
 from tests.benchmarks.timing import print_table, verdict
 
 ALL, UNSEEN, STEERED = "all columns", "test rows unseen", "steered by test accuracy"
+SHARED = "group penalty throughout"
 WAYS = {
     ALL: {},
     UNSEEN: {},
     f"{UNSEEN}, tolerance=0.25": {"tolerance": 0.25},
     f"{UNSEEN}, rule as printed": {"rule": "printed"},
     STEERED: {"criterion": "error", "tolerance": 0},
+    f"{ALL}, {SHARED}": {"rule": SHARED},
+    f"{UNSEEN}, {SHARED}": {"rule": SHARED},
 }
 
 
+@patch.dict(RULES, {SHARED: RULES["penalised"]._replace(alpha=None, criterion="error")})
 def run(name, protocol, seed):
     X, X_test, y, y_test = split(fs.load_dataset(name), seed)
-    selector = fs.BFSWSelector(**WAYS[protocol], keep=list(X) if protocol == ALL else None, random_state=seed)
+    selector = fs.BFSWSelector(**WAYS[protocol], keep=list(X) if ALL in protocol else None, random_state=seed)
     selector.fit(X, y, **({"X_val": X_test, "y_val": y_test} if protocol == STEERED else {}))
     predicted, history = selector.predict(X_test), selector.history_
     return {
@@ -49,9 +55,9 @@ def describe(name, protocol, runs, whole):
         "Protocol": protocol,
         "Columns: median (range)": f"{kept.median():g} ({kept.min()} to {kept.max()})",
         "Accuracy": mean(runs["accuracy"]),
-        "Change from all": "" if protocol == ALL else mean(runs["accuracy"] - whole["accuracy"], "+"),
+        "Change from all": "" if ALL in protocol else mean(runs["accuracy"] - whole["accuracy"], "+"),
         "Balanced accuracy": mean(runs["balanced"]),
-        "First cut by probes": "" if protocol == ALL else f"{runs['first cut by probes'].sum()} of {len(runs)}",
+        "First cut by probes": "" if ALL in protocol else f"{runs['first cut by probes'].sum()} of {len(runs)}",
     }
 
 
@@ -71,7 +77,8 @@ def main(first_seed=0, count=40):
     seeds = range(first_seed, first_seed + count)
     jobs = [(name, way) for name in ("wdbc", "spect") for way in WAYS]
     results = {job: pd.DataFrame(Parallel(n_jobs=-1)(delayed(run)(*job, seed) for seed in seeds)) for job in jobs}
-    print_table([describe(*job, runs, results[job[0], ALL]) for job, runs in results.items()])
+    wholes = {(name, way): results[name, f"{ALL}, {SHARED}" if SHARED in way else ALL] for name, way in jobs}
+    print_table([describe(*job, runs, wholes[job]) for job, runs in results.items()])
     print_table([{"Target": target, "Verdict": verdict(met)} for target, met in targets(results).items()])
 
 

@@ -57,7 +57,7 @@ def runs(name, seed):
     problem, lines = read_problem(X, y), []
     columns = tuple(np.flatnonzero(problem[0].varies).tolist())
     for sparsity, alpha in product(SPARSITIES, ALPHAS):
-        rule = RULES["penalised"]._replace(sparsity=sparsity, alpha=alpha)
+        rule = RULES["penalised"]._replace(sparsity=sparsity, alpha=alpha, criterion="error")
         judge, tester = (judge_of(problem, rule, seed, rows) for rows in [(None, None), (X_test, y_test)])
         probes, whole = judge.probes(columns), 1 - tester.verdict(columns).loss
         for criterion, tolerance in product(("error", "loss"), TOLERANCES):
@@ -82,7 +82,7 @@ def report(results):
     summary = settings.mean().assign(**{"standard error": settings["accuracy"].sem()})
     print_table(summary.round(4).reset_index().to_dict("records"))
     close = summary[summary["accuracy"] >= summary["all"].max() - 0.005]
-    print("Chosen:", close["kept"].idxmin() if len(close) else "none is within half a point")
+    print("Chosen:", *(close["kept"].idxmin() if len(close) else ["none is within half a point"]))
 
 
 if __name__ == "__main__":
