@@ -26,7 +26,8 @@ def neighbour_nats(
         x, x_order, x_rank, x_values, x_below, y, y_rank, y_values, y_below = (
             y, y_order, y_rank, y_values, y_below, x, x_rank, x_values, x_below,
         )  # fmt: skip
-    n, strip, starts = len(x), *_cut(x_order, x_below, int(2 * np.sqrt(k * len(x))))
+    n = len(x)
+    strip, starts = _cut(x_order, x_below, int(2 * np.sqrt(k * n)))
     rows = _regroup(_regroup(x_order, y_rank, y_below), strip, starts)
     xs, ys, best = np.empty(n), np.empty(n), np.empty(k)
     for place in range(n):
@@ -53,9 +54,9 @@ def neighbour_nats(
                     other += step
             found, inside = 0, 1
             for distance in best:
-                found, radius = found + (distance < REACH), distance if distance < REACH else radius
+                found, radius = found + int(distance < REACH), distance if distance < REACH else radius
             for distance in best:
-                inside += distance < radius or distance == 0
+                inside += int(distance < radius or distance == 0)
         if found:
             a, b = _within(x_values, x_below, x_rank[row], radius), _within(y_values, y_below, y_rank[row], radius)
             nats += copies * (digamma[n] + digamma[inside] - digamma[a] - digamma[b])

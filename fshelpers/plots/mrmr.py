@@ -16,7 +16,7 @@ def plot_shared(tables: Mapping[str, pd.DataFrame]) -> Figure:
     """A heat map of the bits that every two columns share, for each named set of columns, on one scale."""
     figure, panels = canvas(5.2 * len(tables), 4.6, ncols=len(tables), squeeze=False)
     apart = {name: bits.mask(np.eye(len(bits), dtype=bool)) for name, bits in tables.items()}
-    most = max(bits.fillna(0).max(axis=None) for bits in apart.values())
+    most = max(0.01, *(bits.fillna(0).max(axis=None) for bits in apart.values()))
     for axes, (name, bits) in zip(panels[0], apart.items(), strict=True):
         labels = [plain(column, 24) for column in bits]
         look = {"cmap": "Blues", "annot": True, "fmt": ".1f", "cbar": False, "square": True}
