@@ -46,7 +46,8 @@ class GramSchmidtSelector(BaseSelector):
     def _select(self, table: Table, target: Target, keep: list[int]) -> Selection:
         check_number("risk", self.risk, 0, 1)
         check_size(self, table, MOST_INPUTS, MOST_CELLS)
-        problem, chosen, risk, steps = LinearProblem(table, target), list(keep), 0.0, []
+        problem, chosen, risk = LinearProblem(table, target), list(keep), 0.0
+        steps: list[tuple[Any, float, float, float, bool]] = []
         reason = "No column that varies is left to add."
         while gains := problem.gains(np.setdiff1d(np.flatnonzero(table.varies), chosen), chosen):
             if len(steps) == MOST_STEPS:
