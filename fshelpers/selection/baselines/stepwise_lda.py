@@ -49,7 +49,8 @@ class StepwiseLDASelector(BaseSelector):
         check_number("enter", self.enter, 0, 1)
         check_number("remove", self.remove, self.enter, 1, closed=True)
         check_size(self, table, MOST_INPUTS, MOST_CELLS)
-        problem, chosen, steps = LinearProblem(table, target), list(keep), []
+        problem, chosen = LinearProblem(table, target), list(keep)
+        steps: list[tuple[str, Any, float, float]] = []
         met: set[frozenset[int]] = set()  # categories of unequal width could otherwise take turns for ever
         while frozenset(chosen) not in met and len(steps) < MOST_STEPS:
             met.add(frozenset(chosen))
