@@ -14,6 +14,7 @@ from fshelpers.selection.metrics import OF_ONE_CLASS
 from fshelpers.selection.scoring import ALL_COLUMNS, GUESSING
 
 MOST_NAMES, MOST_ROWS, PANELS = 30, 40, 15
+SMALL_LOSS = 0.02
 METRICS = {
     "balanced_accuracy": (
         "balanced accuracy",
@@ -56,6 +57,8 @@ def show_answer(study: Study) -> None:
         f"- {_compared(study, 'Guessing scores', GUESSING, 'vs_guessing')}"
     )
     _show_task(study)
+    if data.notes:
+        say("{notes}", notes=" ".join(data.notes))
     for trap in study.traps:
         say("> **Warning.** {message}", message=trap.message)
     for shortcut in study.plan.shortcuts:
@@ -89,13 +92,24 @@ def _show_task(study: Study) -> None:
 def show_choice(study: Study) -> None:
     """Why the size is what it is."""
     history = study.selector.history_
+    chosen = history[history["chosen"]].iloc[0]
     ending = "The ring marks the smallest set that comes close to the best, here by {method}."
     say(
         "Several methods ranked the columns, each afresh on the training rows of every fold, and the model was tried "
         "on their best 1, 2, 3, … columns. " + ending * (study.verdict == "selected") + " The lowest of many points "
         "is partly luck, so the score to expect comes from a second, outer validation and not from this figure.",
-        method=history.loc[history["chosen"], "method"].iloc[0],
+        method=chosen["method"],
     )
+    close = history[history["score"] >= chosen["score"] - (chosen["score"] - history["score"].iloc[-1]) * SMALL_LOSS]
+    lean = close.sort_values(["size", "score"], ascending=[True, False]).iloc[0]
+    if study.verdict != "no_signal" and 0 < lean["size"] <= chosen["size"] / 2:
+        say(
+            "If columns are costly to collect: {size} of them, by {method}, gave up at most {loss:.0%} of the lead "
+            "over guessing in this search.",
+            size=lean["size"],
+            method=lean["method"],
+            loss=SMALL_LOSS,
+        )
 
 
 def show_stability(study: Study) -> None:
@@ -105,10 +119,10 @@ def show_stability(study: Study) -> None:
     text = "The whole choice was repeated on {folds} subsets of the rows, and kept {sizes} columns."
     if study.verdict == "selected":
         text += " Of the {count} recommended columns, {sure} came up in at least four of every five repeats."
-    if not np.isnan(steadiness):
+    if study.verdict == "selected" and not np.isnan(steadiness):
         grade = "high" if steadiness >= 0.75 else "moderate" if steadiness >= 0.4 else "low"
         text += f" The stability is {grade}: {steadiness:.2f}, where 1 is always the same set and 0 is chance."
-        if grade != "high" and study.verdict == "selected":
+        if grade != "high":
             text += " So read the list as one good set among several, and not as the only columns that matter."
     span = f"{sizes.min():,}" + f" to {sizes.max():,}" * bool(sizes.max() > sizes.min())
     say(text, folds=len(chosen), sizes=span, count=len(shares), sure=int((shares >= 0.8).sum()))
@@ -128,8 +142,6 @@ def show_stand_ins(study: Study) -> None:
 def show_columns(study: Study) -> None:
     """How the file was read, and what became of each column."""
     data, features = study.question.data, study.features
-    for note in data.notes:
-        say("{note}", note=note)
     shown = pd.DataFrame({"rank": features["rank"].astype("string").fillna(""), "column": features["feature"]})
     if data.columns is not None:
         shown[["read as", "gaps"]] = data.columns.loc[features["feature"], ["kind", "gaps"]].to_numpy()

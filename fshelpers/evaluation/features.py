@@ -27,9 +27,8 @@ def describe_features(
     bits = mutual_info(table, target, "binned", bins=bins, bias_correction=True)
     ranked = [*selected, *bits.drop(selected).sort_values(ascending=False, kind="stable").index]
     closest = stand_ins.sort_values("similarity").itertuples()
-    reasons = dict.fromkeys(
-        ranked, "No signal was found." if verdict == "no_signal" else "Adds too little to the kept."
-    )
+    otherwise = "No signal was found." if verdict == "no_signal" else "Adds too little to the kept columns."
+    reasons = dict.fromkeys(ranked, otherwise)
     reasons |= {row.stand_in: f"Says much the same as {row.feature!r} ({row.similarity:.2f})." for row in closest}
     reasons |= dict.fromkeys(table.names[~table.varies], "Does not vary.")
     reasons |= {name: _why_kept(verdict, step) for step, name in enumerate(selected)}
@@ -51,7 +50,7 @@ def describe_features(
 def _why_kept(verdict: str, step: int) -> str:
     if verdict == "keep_all":
         return "No smaller set did as well."
-    return "Adds most to the columns above it." if step else "The first choice."
+    return "Adds most to those above." if step else "The first choice."
 
 
 def _left_out(question: Question) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """How the target varies with one column."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -28,14 +30,15 @@ def target_profile(column: pd.Series, y: pd.Series, is_class: bool) -> pd.DataFr
         return pd.crosstab(groups, pooled, normalize="index").rename_axis(columns="share of the rows")
     shares = (labels == common[-1]).groupby(groups, observed=True).agg(["mean", "size"])
     ends = np.array([wilson(share, rows) for share, rows in shares.to_numpy()])
-    return shares[["mean"]].assign(low=ends[:, 0], high=ends[:, 1]).rename_axis(columns=f"share {common[-1]}")
+    profile = shares[["mean"]].assign(low=ends[:, 0], high=ends[:, 1])
+    return profile.rename_axis(columns=f"share of class {common[-1]}")
 
 
 def _groups(column: pd.Series) -> pd.Series:
     """Ordered labels: a category's commonest levels, a few values as they are, or ranges that are equally full."""
     if as_table(column.to_frame()).categorical[0]:
         text = column.astype(str).where(column.notna())
-        levels = text.value_counts().index[:MOST_GROUPS].tolist()
+        levels = sorted(text.value_counts().index[:MOST_GROUPS], key=_natural)
         labels = text.where(text.isin(levels) | text.isna(), "(other)")
     else:
         few = column.nunique() <= MOST_GROUPS
@@ -46,9 +49,14 @@ def _groups(column: pd.Series) -> pd.Series:
     return labels.astype(object).fillna("(gap)").astype(pd.CategoricalDtype(order)).cat.remove_unused_categories()
 
 
+def _natural(label: str) -> str:
+    """A key by which 2 comes before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.lower())
+
+
 def _span(low: object, high: object) -> str:
     ends = (_short(low), _short(high))
-    return ends[0] if ends[0] == ends[1] else " – ".join(ends)
+    return ends[0] if ends[0] == ends[1] else " to ".join(ends)
 
 
 def _short(value: object) -> str:

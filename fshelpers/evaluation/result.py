@@ -86,15 +86,14 @@ class Evaluation:
     def _least_margin(self, selector: str, baseline: str, model: str) -> float:
         """Folds that happen to agree cannot make a difference surer than the rows that only one of the two gets right.
 
-        This is McNemar's standard error, with the rows weighted as the metric weighs them.
+        This is the standard error of two paired shares, with the rows weighted as the metric weighs them.
         """
         if self.metric not in SHARES_OF_RIGHT_ANSWERS:
             return np.nan
         own, other = (self._right_answers[name, model] for name in (selector, baseline))
-        split = (own["right"] != other["right"].to_numpy()).groupby(own["row"]).mean()
-        classes = self._problem.target.values[split.index] * (self.metric == "balanced_accuracy")
-        _, class_of, counts = np.unique(classes, return_inverse=True, return_counts=True)
-        return NORMAL_95 * float(np.sqrt((split / (len(counts) * counts[class_of]) ** 2).sum()))
+        classes = self._problem.target.values[own["row"]] * (self.metric == "balanced_accuracy")
+        leads = own.assign(lead=own["right"].astype(int) - other["right"].to_numpy()).groupby(classes)
+        return NORMAL_95 * float(np.sqrt((leads["lead"].var(ddof=0) / leads["row"].nunique()).sum())) / leads.ngroups
 
     @cached_property
     def _right_answers(self) -> dict[Any, pd.DataFrame]:

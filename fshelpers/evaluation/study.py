@@ -75,7 +75,7 @@ def study_table(question: Question, *, seed: int = 0, quick: bool = False, n_job
         leaks, selector = [], _choose(plan, data.X, data.y, groups, time, n_jobs)
     X = data.X.drop(columns=leaks)
 
-    folds = {"n_repeats": plan.n_repeats, "groups": groups, "time": time, "random_state": seed}
+    folds: dict[str, Any] = {"n_repeats": plan.n_repeats, "groups": groups, "time": time, "random_state": seed}
     evaluation = evaluate(
         X, data.y, {SELECTION: plan.selector}, plan.model, scoring=metric, task=target.task, n_jobs=n_jobs, **folds
     )

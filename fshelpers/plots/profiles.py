@@ -31,7 +31,7 @@ def target_profiles(profiles: Mapping[str, pd.DataFrame], title: str) -> Figure:
             axes.set_xlabel(plain(profile.columns.name))
     handles, labels = panels[0, 0].get_legend_handles_labels()
     if handles:
-        figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False)
+        figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False, title="class")
     figure.suptitle(title)
     return figure
 

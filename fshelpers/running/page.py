@@ -8,13 +8,14 @@ from nbformat import NotebookNode
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 54rem; margin: 1.5rem auto; padding: 0 1rem; }
-h1 { font-size: 1.6rem; margin: 0 0 .3rem; } h1, p, li, td { overflow-wrap: anywhere; }
+h1 { font-size: 1.6rem; margin: 0 0 .3rem; } h1, p, li, td:nth-child(2), td:last-child { overflow-wrap: anywhere; }
 h2 { font-size: 1.2rem; margin: 2.2rem 0 .5rem; padding-top: .8rem; border-top: 1px solid #ddd; break-after: avoid; }
 p, ul { margin: .55rem 0; } img { max-width: 100%; height: auto; }
 blockquote { margin: .8rem 0; padding: .2rem 1rem; background: #fdf4e3; border-left: 4px solid #e69f00; }
 table { border-collapse: collapse; border: 0; margin: .8rem 0; font-size: .88rem; }
 th, td { text-align: left; vertical-align: top; padding: .2rem .7rem; border: 0; border-bottom: 1px solid #e4e4e4; }
-td { min-width: 4.5em; } pre { background: #f5f6f7; padding: .8rem; white-space: pre-wrap; font-size: .82rem; }
+td:not(:nth-child(2)):not(:last-child) { white-space: nowrap; }
+pre { background: #f5f6f7; padding: .8rem; white-space: pre-wrap; font-size: .82rem; }
 """
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 

@@ -145,12 +145,13 @@ def test_intervals_cover_the_expected_score():
     assert np.mean([found["high"] - found["low"] for found in rows]) < 0.45
 
 
-@pytest.mark.parametrize(("metric", "margin"), [("accuracy", 3**0.5 / 90), ("balanced_accuracy", 3**0.5 / 60)])
-def test_folds_that_agree_do_not_make_a_difference_certain(metric, margin):
+@pytest.mark.parametrize(("metric", "rows", "weight"), [("accuracy", 90, 1), ("balanced_accuracy", 30, 0.5)])
+def test_folds_that_agree_do_not_make_a_difference_certain(metric, rows, weight):
     """In each fold, the kept column gets exactly one row of the smaller class wrong, and both columns get none."""
     y = np.tile([1] * 10 + [0] * 20, 3)
     X = np.column_stack([np.where(np.arange(90) % 30 == 0, 0, y), y]).astype(float)
     folds = PredefinedSplit(np.arange(90) // 30)
     row = fs.evaluate(X, y, fs.MRMRSelector(1, keep=[0]), scoring=metric, cv=folds).summary.iloc[0]
-    assert row["vs_all_high"] - row["vs_all"] == pytest.approx(1.96 * margin)
+    share = 3 / rows
+    assert row["vs_all_high"] - row["vs_all"] == pytest.approx(1.96 * weight * np.sqrt(share * (1 - share) / rows))
     assert row["vs_all_low"] < row["vs_all"] < 0 < row["vs_all_high"]

@@ -29,7 +29,7 @@ def exercise_3(answer: Callable[..., Any]) -> str | None:
     if kept.dtype != bool or kept.shape != (5,):
         return "Return True or False for each p-value, in the order in which they were given."
     if kept.tolist() == [False, False, True, False, False]:
-        return "Do not stop at the first p-value that misses its bar. Find the last that meets it, and keep all up to it."
+        return "Do not stop at the first p-value over its bar. Find the last that meets it, and keep all up to it."
     if kept.tolist() != [False, True, True, False, True]:
         return "Sort the p-values and compare the i-th with level × i / d. Keep every one up to the last that passes."
     if np.asarray(answer(np.array([0.09, 0.5, 0.6, 0.7]), 0.1)).any():

@@ -19,8 +19,8 @@ def gap_codes(table: Table, target: Target, target_name: object) -> list[Trap]:
     ends = [extreme.reduce(table.values, axis=0)[~table.categorical] for extreme in (np.fmin, np.fmax)]
     ends_of = list(zip(*ends, strict=True))
     if not target.is_class:
-        columns.append((target_name, target.values))
-        ends_of.append((target.values.min(), target.values.max()))
+        columns.insert(0, (target_name, target.values))  # first, so that a shortened list still names it
+        ends_of.insert(0, (target.values.min(), target.values.max()))
     holders, sure = defaultdict(list), defaultdict(list)
     for (name, values), extremes in zip(columns, ends_of, strict=True):
         for code, value in {f"{end + 0.0:.12g}": end for end in extremes}.items():

@@ -27,7 +27,7 @@ def repeated_rows(table: Table, target: Target, groups: Any) -> list[Trap]:
         return []
     rng = np.random.default_rng(0)
     by_chance = pd.Series(_row_hashes(rng.permutation(column) for column in columns)).duplicated().sum()
-    if repeats.sum() <= 2 * by_chance + 3 * np.sqrt(by_chance):
+    if repeats.sum() <= max(2 * by_chance + 3 * np.sqrt(by_chance), len(rows) / 2000):  # too few to move a score
         return []
     message = (
         f"{repeats.sum():,} of the {len(rows):,} rows repeat an earlier row in every feature and in the target. A copy "
