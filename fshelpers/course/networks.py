@@ -25,7 +25,7 @@ def workable(data: Dataset, spare: Dataset, seed: int) -> Dataset:
     """
     rng, levels = np.random.default_rng(seed), as_table(data.X).schema.levels
     rows = np.sort(rng.permutation(len(data.X))[:MOST_ROWS])
-    varies = np.flatnonzero(data.X.iloc[rows].nunique() > 1)
+    varies = np.flatnonzero(data.X.iloc[rows].nunique() > 1).tolist()
     usable = [column for column in varies if len(levels.get(column, ())) <= MOST_LEVELS]
     if len(rows) < LEAST_ROWS or len(usable) < LEAST_COLUMNS:
         say("{name} has too few rows or usable columns, so this lesson uses {spare}.", name=data.name, spare=spare.name)

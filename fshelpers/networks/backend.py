@@ -50,7 +50,7 @@ def load_keras() -> ModuleType:
 @cache
 def _start() -> int:
     """Keep compiled code in the user's cache folder, unless JAX already has one, and return this process's id."""
-    if jax.config.jax_compilation_cache_dir is None:
+    if jax.config.values["jax_compilation_cache_dir"] is None:
         folder = user_cache_path("fshelpers") / "jax"
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)

@@ -21,7 +21,7 @@ def plot_paths(hidden: pd.DataFrame, output: np.ndarray, marked: str) -> Figure:
     largest = max(hidden.abs().max(axis=None), np.abs(output).max())
     for layer, weights in enumerate([hidden.to_numpy(), output]):
         pairs = list(np.ndindex(weights.shape))
-        lines = [[(layer, heights[layer][a]), (layer + 1, heights[layer + 1][b])] for a, b in pairs]
+        lines = [np.array([(layer, heights[layer][a]), (layer + 1, heights[layer + 1][b])]) for a, b in pairs]
         shades = [BLUE if layer or hidden.index[a] == marked else "#BBBBBB" for a, _ in pairs]
         axes.add_collection(LineCollection(lines, colors=shades, linewidths=6 * np.abs(weights).ravel() / largest))
     for layer, nodes in enumerate(heights):

@@ -1,5 +1,7 @@
 """One BFSW search step by step, and many searches beside the paper's."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -10,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fshelpers.plots.style import COLOURS, GREEN, GREY, INK, RED, SKY, canvas, plain
 
-_KEYS = {
+_KEYS: dict[str, dict[str, Any]] = {
     "accepted": {"marker": "o", "color": GREEN, "linestyle": ""},
     "rejected": {"marker": "X", "color": RED, "linestyle": ""},
     "returned": {"marker": "o", "color": INK, "linestyle": "", "markersize": 15, "markerfacecolor": "none"},
