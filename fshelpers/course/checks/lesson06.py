@@ -32,7 +32,7 @@ def exercise_3(answer: Callable[..., Any]) -> str | None:
         5: "Measure the margin from the least loss in the whole history.",
     }
     found = answer(history, 0.05)
-    if not np.isscalar(found) or found not in history.index:
+    if np.ndim(found) or found not in history.index:
         return "Return the label of one row, such as 3."
     if found != 4:
         return hints.get(found, "Among the rows within the margin, take the one with the fewest columns.")
