@@ -9,6 +9,7 @@ dependencies:
   - ipywidgets>=8.1
   - jax>=0.8
   - joblib>=1.4
+  - jupyter_core>=5.7
   - jupyterlab>=4.2
   - keras>=3.10
   - matplotlib-base>=3.9

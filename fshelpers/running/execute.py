@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +15,7 @@ import nbformat
 import papermill
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
+from jupyter_core.utils import ensure_event_loop
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
@@ -87,7 +89,15 @@ def _attempt(
             )
         except (papermill.PapermillExecutionError, CellTimeoutError, RuntimeError) as failure:
             error = failure
+        finally:
+            _close_event_loop()
         return nbformat.read(saved, 4), error
+
+
+def _close_event_loop() -> None:
+    """Jupyter gives each thread an event loop, whose sockets would stay open when the thread ends."""
+    if threading.current_thread() is not threading.main_thread() and not (loop := ensure_event_loop()).is_running():
+        loop.close()
 
 
 def _kernel_manager(folder: Path, threads: int | None) -> type[AsyncKernelManager]:
