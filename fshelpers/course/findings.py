@@ -95,7 +95,8 @@ def show_choice(study: Study) -> None:
     chosen = history[history["chosen"]].iloc[0]
     ending = "The ring marks the smallest set that comes close to the best, here by {method}."
     say(
-        "Several methods ranked the columns, each afresh on the training rows of every fold, and the model was tried "
+        "Several methods ranked the columns by their information about the target, with numbers cut into equally full "
+        "bins or at the mean ± one standard deviation (σ). Each ranked afresh in every fold, and the model was tried "
         "on their best 1, 2, 3, … columns. " + ending * (study.verdict == "selected") + " The lowest of many points "
         "is partly luck, so the score to expect comes from a second, outer validation and not from this figure.",
         method=chosen["method"],

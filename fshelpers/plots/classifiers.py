@@ -7,13 +7,13 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from fshelpers.plots.style import INK, PURPLE, SKY, canvas, colours, plain
+from fshelpers.plots.style import GREEN, INK, WINE, canvas, colours, plain
 
 
 def decision_regions(X: pd.DataFrame, y: pd.Series, grid: np.ndarray, answers: Mapping[str, np.ndarray]) -> Figure:
     """Rows of two columns and two classes, over each model's `answers` on the square of `grid` by `grid`."""
     figure, panels = canvas(9.5, 3.6, ncols=len(answers), sharey=True)
-    classes, shades = np.unique(y), [SKY, PURPLE]
+    classes, shades = np.unique(y), [GREEN, WINE]
     for axes, (name, answer) in zip(panels, answers.items(), strict=True):
         second = (answer == classes[1]).reshape(len(grid), -1)
         axes.contourf(grid, grid, second, levels=[-0.5, 0.5, 1.5], cmap=ListedColormap(shades), alpha=0.2)

@@ -17,6 +17,8 @@ COLOURS = {
     **{"Parzen": INDIGO, "binned": RED, "nearest-neighbour": SKY},
     **{"mRMR": RED, "difference": RED, "quotient": WINE, "max-relevance": OLIVE},
     **{"BFSW": PURPLE, "joint MI": INDIGO, "ProbeSelector": ORANGE, "AutoSelector": BLUE},
+    **{"stepwise LDA": GREEN, "Gram-Schmidt": SKY, "HVS": WINE, "sensitivity": OLIVE, "genetic": GREY},
+    **{"mRMR, 10 quantile bins": RED, "mRMR, 4 quantile bins": ORANGE, "mRMR, mean ± σ": WINE},
     **{"kept": BLUE, "dropped": GREY, "features": BLUE, "probes": ORANGE},
     **{"all columns": INK, "truth": INK, "paper": INK, "guessing": GREY},
 }
