@@ -29,6 +29,7 @@ _DECIMAL_COMMA = re.compile(r"(?<![^;\t])[ +-]*[\d.]*,\d[\deE+% -]*(?![^;\t\n])"
 def read_delimited(path: Path, encoding: str, delimiter: str | None, skip_rows: int) -> tuple[list[pa.Array], str]:
     """The columns of cells, one row for each line, and the delimiter. A cell past the end of its line is null."""
     with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as connection:
+        connection.execute("SET enable_progress_bar = false")
         whole, sample = Path(folder) / "whole.csv", Path(folder) / "sample.csv"
         lines = partial(_lines, path, encoding, skip_rows, squeeze=delimiter == " ")
         if not _write_sample(lines(), sample):
