@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, and three of Paul Tol's.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
@@ -22,11 +23,14 @@ COLOURS = {
     **{"kept": BLUE, "dropped": GREY, "features": BLUE, "probes": ORANGE},
     **{"all columns": INK, "truth": INK, "paper": INK, "guessing": GREY},
 }
+# matplotlib's own font lacks Chinese, Japanese and Korean, and it borrows only from fonts that it is told of.
+SPARE_FONTS = ["Noto Sans CJK JP", "WenQuanYi Micro Hei", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"]
 
 
 def use_style() -> None:
     """Give every later figure of this process the look of the lessons."""
     rc = {"figure.dpi": 90, "figure.constrained_layout.use": True, "grid.color": "#E8E8E8", "axes.titlesize": 12}
+    rc["font.family"] = ["DejaVu Sans", *(name for name in SPARE_FONTS if name in get_font_names())]
     sns.set_theme(style="whitegrid", palette=PALETTE, font_scale=0.9, rc=rc)
 
 
