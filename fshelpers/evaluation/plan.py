@@ -6,6 +6,7 @@ from typing import Any
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from fshelpers.core.target import Target
+from fshelpers.evaluation.priors import EqualPriors
 from fshelpers.selection.auto import AutoSelector
 from fshelpers.selection.metrics import NEEDS_PROBABILITIES, WEIGHS_CLASSES_EQUALLY
 from fshelpers.selection.scoring import default_model
@@ -54,5 +55,5 @@ def _boosted_trees(target: Target, metric: str, seed: int) -> Any:
     settings = {"learning_rate": 0.2, "max_iter": 40, "max_leaf_nodes": 15, "max_bins": 63, "random_state": seed}
     if not target.is_class:
         return HistGradientBoostingRegressor(early_stopping=False, **settings)
-    weights = "balanced" if metric in WEIGHS_CLASSES_EQUALLY else None
-    return HistGradientBoostingClassifier(early_stopping=False, l2_regularization=1, class_weight=weights, **settings)
+    trees = HistGradientBoostingClassifier(early_stopping=False, l2_regularization=1, **settings)
+    return EqualPriors(trees) if metric in WEIGHS_CLASSES_EQUALLY else trees

@@ -5,6 +5,8 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
+import fshelpers
+
 
 def recipe(loading: str, left_out: list[str], selector: Any, model: Any) -> str:
     """Code that leaves the fitted `pipeline` and the names of the `selected` columns.
@@ -37,7 +39,7 @@ def _spelt_out(value: Any, imports: set[str]) -> str:
     defaults = {name: parameter.default for name, parameter in signature(kind).parameters.items()}
     changed = {name: given for name, given in value.get_params(deep=False).items() if given != defaults[name]}
     call = f"{kind.__name__}({', '.join(f'{name}={_spelt_out(given, imports)}' for name, given in changed.items())})"
-    if kind.__module__.startswith("fshelpers."):
+    if kind.__name__ in fshelpers.__all__:
         return f"fs.{call}"
     imports.add(f"from {kind.__module__.split('._')[0]} import {kind.__name__}")
     return call

@@ -98,6 +98,17 @@ def test_a_long_table_is_told_of_each_shortcut():
     assert make_plan((500, 20), as_target([0, 1]), "balanced_accuracy", False, random_state=0).shortcuts == []
 
 
+def test_on_a_long_table_the_trees_attend_to_a_rare_class(study_of):
+    """The classes lie 1.5 deviations apart, so 0.77 is the most. Trees that follow the priors stay near 0.6."""
+    rng = np.random.default_rng(0)
+    rare = rng.random(3000) < 0.06
+    frame = pd.DataFrame({"x": rng.normal(size=3000) + 1.5 * rare, "coin": rng.integers(2, size=3000)})
+    study = study_of(frame.assign(outcome=np.where(rare, "ill", "well")))
+    assert study.plan.model_name == "gradient-boosted trees"
+    assert study.scores.loc[SELECTION, "score"] > 0.68
+    assert rebuilt(study) == study.selected
+
+
 def test_too_few_rows_are_refused(study_of):
     with pytest.raises(ValueError, match="needs 10 rows.*'level' has 6"):
         study_of(trial(6))
