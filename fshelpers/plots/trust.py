@@ -1,6 +1,6 @@
 """Figures about how far a selection and its score can be trusted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -71,11 +71,11 @@ def discoveries(found: pd.DataFrame, useful: int) -> Figure:
     return figure
 
 
-def side_by_side(summary: pd.DataFrame, title: str, names: Sequence[str] = ()) -> Figure:
-    """An evaluation's selectors on four counts. `names` are all that may appear, so that each keeps its colour."""
+def side_by_side(summary: pd.DataFrame, title: str) -> Figure:
+    """An evaluation's selectors on four counts."""
     everything = summary[summary["selector"] == ALL_COLUMNS].iloc[0]
     rows = summary[~summary["selector"].isin([ALL_COLUMNS, GUESSING])]
-    palette, spots = _by_method([*names, *rows["selector"]]), np.arange(len(rows))
+    palette, spots = _by_method(rows["selector"]), np.arange(len(rows))
     shades = [palette[name] for name in rows["selector"]]
     figure, panels = canvas(9.5, 1.5 + 0.28 * len(rows), ncols=4, sharey=True, width_ratios=[1.8, 1, 1, 1])
     panels[0].hlines(spots, 100 * rows["vs_all_low"], 100 * rows["vs_all_high"], color=shades)
