@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from fshelpers.information.columns import FAR
+from fshelpers.information.columns import FAR, PADDING
 from fshelpers.information.compiled import kernel
+from fshelpers.information.vectors import load, total
 
 REACH = FAR / 2
 
@@ -23,10 +24,13 @@ def neighbour_nats(
     """
     (x_rank, x_values, x_below), (y_rank, y_values, y_below) = _distinct(x, x_order), _distinct(y, y_order)
     if len(x_values) > len(y_values):
-        x, x_order, x_rank, x_values, x_below, y, y_rank, y_values, y_below = (
-            y, y_order, y_rank, y_values, y_below, x, x_rank, x_values, x_below,
+        x, x_order, x_rank, x_values, x_below, y, y_order, y_rank, y_values, y_below = (
+            y, y_order, y_rank, y_values, y_below, x, x_order, x_rank, x_values, x_below,
         )  # fmt: skip
     n = len(x)
+    is_class = x_values[0] >= FAR and np.diff(x_below).min() > k
+    if is_class and len(y_values) == n and y_values[-1] < REACH:
+        return _against_class(x_rank[y_order], x_below, y_values, y_below, k, digamma)
     strip, starts = _cut(x_order, x_below, int(2 * np.sqrt(k * n)))
     rows = _regroup(_regroup(x_order, y_rank, y_below), strip, starts)
     xs, ys, best = np.empty(n), np.empty(n), np.empty(k)
@@ -61,6 +65,41 @@ def neighbour_nats(
             a, b = _within(x_values, x_below, x_rank[row], radius), _within(y_values, y_below, y_rank[row], radius)
             nats += copies * (digamma[n] + digamma[inside] - digamma[a] - digamma[b])
         place += copies
+    return nats / n
+
+
+@kernel
+def _against_class(
+    classes: np.ndarray, starts: np.ndarray, values: np.ndarray, below: np.ndarray, k: int, digamma: np.ndarray
+) -> float:
+    """The commonest case without a search: rising `values` with no ties or gaps, and classes of more than k rows.
+
+    A row and its k nearest are a run of k + 1 in their class, so r_i is the least reach of the runs that hold the row.
+    """
+    n, nats = len(values), 0.0
+    ranks, padded = _regroup(np.arange(n), classes, starts), np.full(n + 2 * PADDING, FAR)
+    padded[:PADDING], padded[PADDING:-PADDING] = -FAR, values
+    for label in range(len(starts) - 1):
+        own = ranks[starts[label] : starts[label + 1]]
+        line = np.full(len(own) + 2 * k, FAR)
+        line[:k], line[k:-k] = -FAR, values[own]
+        radii, inside = np.full(len(own), FAR), np.zeros(len(own), np.uint32)
+        here = line[k:-k]
+        for shift in range(k + 1):
+            low, high = line[shift:], line[shift + k :]
+            for row in range(len(own)):
+                radii[row] = min(radii[row], max(here[row] - low[row], high[row] - here[row]))
+        for shift in range(2 * k + 1):
+            other = line[shift:]
+            for row in range(len(own)):
+                inside[row] += abs(other[row] - here[row]) < radii[row]
+        for row in range(len(own)):
+            rank, origin, radius = own[row], here[row], radii[row]
+            down = total((load(padded, rank, PADDING) - origin) * -1.0 >= radius)
+            up = total(load(padded, rank + PADDING + 1, PADDING) - origin >= radius)
+            near = 2 * PADDING + 1 - int(down + up) if down and up else _within(values, below, rank, radius)
+            nats += digamma[inside[row]] - digamma[np.uintp(near)]
+        nats += len(own) * (digamma[n] - digamma[len(own)])
     return nats / n
 
 

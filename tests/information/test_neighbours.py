@@ -40,3 +40,13 @@ def test_a_column_of_few_values_is_as_good_as_counted():
     x = rng.integers(4, size=3000)
     X, y = pd.DataFrame({"x": x}), (x + rng.integers(2, size=3000)) % 4
     assert fs.mutual_info(X, y, "knn")["x"] == pytest.approx(fs.mutual_info(X, y, "binned")["x"], abs=0.005)
+
+
+@pytest.mark.parametrize(("classes", "k"), [(2, 1), (3, 3), (12, 5), (2, 20)])
+def test_untied_columns_against_a_class_give_the_plain_search_s_values(classes, k):
+    """With many classes or neighbours, more rows lie within the radius than one vector holds."""
+    rng = np.random.default_rng(classes)
+    y = pd.Series(rng.permutation(np.arange(180) % classes)).astype(str)
+    X = pd.DataFrame({"noise": rng.normal(size=180), "heavy": rng.standard_cauchy(180) + 3 * y.astype(int)})
+    table, target = read_problem(X, y)
+    assert Neighbours(table, k, 1).relevance(target) == pytest.approx([neighbour_bits(X[name], y, k) for name in X])
