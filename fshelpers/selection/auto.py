@@ -11,7 +11,6 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from fshelpers.core.folds import Fold, make_folds
-from fshelpers.core.inputs import check_aligned
 from fshelpers.core.intervals import overlap
 from fshelpers.core.messages import NoSignalWarning, check_count, check_number
 from fshelpers.core.progress import progress
@@ -91,14 +90,13 @@ class AutoSelector(BaseSelector):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose among the columns of X. With `groups`, no inner fold splits a group."""
-        if groups is not None:
-            check_aligned(X, groups, "groups")
-        return self._fit(X, y, groups=None if groups is None else np.asarray(groups))
+        return self._fit(X, y, groups=groups)
 
     def _task(self) -> str:
         return task_for(self.task, [] if self.estimator is None else [self.estimator], self.scoring)
 
     def _select(self, table: Table, target: Target, keep: list[int], groups: Any = None) -> Selection:
+        groups = None if groups is None else np.asarray(groups)
         check_number("tolerance", self.tolerance, closed=True)
         check_count("max_rows", self.max_rows, 10)
         rng = check_random_state(self.random_state)

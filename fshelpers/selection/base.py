@@ -12,7 +12,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from fshelpers.core.inputs import check_columns, read_problem, remember_columns
+from fshelpers.core.inputs import check_aligned, check_columns, read_problem, remember_columns
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
@@ -42,6 +42,8 @@ class BaseSelector(SelectorMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, **rows: Any) -> Self:
         """`rows` is what a subclass's `fit` was told about the rows, such as their groups."""
+        if rows.get("groups") is not None:
+            check_aligned(X, rows["groups"], "groups")
         table, target = read_problem(X, y, self._task())
         keep = table.positions(self.keep, "keep")
         selection = self._select(table, target, keep, **rows)

@@ -126,8 +126,6 @@ class BFSWSelector(BaseSelector):
         With `X_val` and `y_val`, those rows steer the search in place of `cv`. No network is trained on them, yet a
         score on them flatters the result.
         """
-        if groups is not None:
-            check_aligned(X, groups, "groups")
         return self._fit(X, y, groups=groups, validation=(X_val, y_val))
 
     def predict(self, X: Any) -> np.ndarray:

@@ -24,13 +24,18 @@ def task_of_metric(scoring: Any) -> str:
     return "regress" if scoring.startswith(FOR_QUANTITIES) else "classify"
 
 
+def check_metric(name: Any) -> None:
+    """Refuse a name that scikit-learn does not know."""
+    if task_of_metric(name) == "auto":
+        raise ValueError(f"There is no metric {name!r}. {nearest_names(name, metrics.get_scorer_names())}")
+
+
 def read_scoring(scoring: Any, target: Target) -> tuple[str, Scorer]:
     """The metric's name and its scorer, for which higher is better. None is accuracy, or R²."""
     if callable(scoring):
         return getattr(scoring, "__name__", "score"), scoring
     name = ("accuracy" if target.is_class else "r2") if scoring is None else scoring
-    if task_of_metric(name) == "auto":
-        raise ValueError(f"There is no metric {name!r}. {nearest_names(name, metrics.get_scorer_names())}")
+    check_metric(name)
     if task_of_metric(name) != target.task:
         fitting = "'balanced_accuracy'" if target.is_class else "'r2'"
         raise ValueError(f"The metric {name!r} does not suit the task {target.task!r}. Use {fitting}, or another task.")

@@ -10,7 +10,6 @@ from joblib import Parallel, delayed
 from scipy.stats import false_discovery_control
 from sklearn.utils import check_random_state
 
-from fshelpers.core.inputs import check_aligned
 from fshelpers.core.messages import check_choice, check_number
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
@@ -93,11 +92,10 @@ class ProbeSelector(BaseSelector):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Test the columns of X. With `groups`, a label for each row, the probes swap whole groups."""
-        if groups is not None:
-            check_aligned(X, groups, "groups")
-        return self._fit(X, y, groups=None if groups is None else _group_codes(groups))
+        return self._fit(X, y, groups=groups)
 
     def _select(self, table: Table, target: Target, keep: list[int], groups: Any = None) -> Selection:
+        groups = None if groups is None else _group_codes(groups)
         check_number("fdr", self.fdr, LEAST_FDR, 1, closed=True)
         check_choice("time_ordered", self.time_ordered, (False, True, np.False_, np.True_))
         check_size(self, table, MOST_INPUTS, MOST_CELLS)

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from sklearn.metrics import get_scorer_names
 
 from fshelpers.core.messages import check_choice, check_count, nearest_names
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.bundled import bundled_names
 from fshelpers.running.batch.job import Job
 from fshelpers.running.options import READING, STUDY, Option
+from fshelpers.selection.metrics import check_metric
 
 _GRID = ["target", "seed", "quick"]
 _KEYS = {"report": ["report", *_GRID, *STUDY, *READING], "lesson": ["lesson", "data", *_GRID]}
@@ -65,8 +65,8 @@ def _spread(entry: Any, folder: Path) -> Iterator[Job]:
     lessons = _lessons(_texts(entry, "lesson")) if kind == "lesson" else []
     if kind == "lesson" and "target" in entry and (not tables or set(tables) & set(bundled_names())):
         raise ValueError("A lesson's target goes with files of your own under data; a bundled table has its own.")
-    if "metric" in options and (metric := options["metric"]) not in get_scorer_names():
-        raise ValueError(f"There is no metric {metric!r}. {nearest_names(metric, get_scorer_names())}")
+    if "metric" in options:
+        check_metric(options["metric"])
     axes: list[list[Any]] = [axis or [None] for axis in (lessons, tables, _texts(entry, "target"))]
     for lesson, table, target, seed in product(*axes, seeds):
         yield Job(lesson, table, target, seed, quick, options)

@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from fshelpers.core.folds import make_folds
-from fshelpers.core.inputs import check_aligned
 from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
@@ -81,14 +80,13 @@ class GeneticSelector(BaseSelector):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose among the columns of X. With `groups`, no fold splits a group."""
-        if groups is not None:
-            check_aligned(X, groups, "groups")
-        return self._fit(X, y, groups=None if groups is None else np.asarray(groups))
+        return self._fit(X, y, groups=groups)
 
     def _task(self) -> str:
         return task_for(self.task, [] if self.estimator is None else [self.estimator], self.scoring)
 
     def _select(self, table: Table, target: Target, keep: list[int], groups: Any = None) -> Selection:
+        groups = None if groups is None else np.asarray(groups)
         self._check(table)
         rng, free = check_random_state(self.random_state), np.setdiff1d(np.flatnonzero(table.varies), keep)
         score = self._scorer(table, target, groups, rng)

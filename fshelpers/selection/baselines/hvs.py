@@ -7,7 +7,6 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from fshelpers.core.folds import make_folds
-from fshelpers.core.inputs import check_aligned
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.networks.relevance import by_column
@@ -54,8 +53,6 @@ class HVSSelector(BaseSelector):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose among the columns of X. With `groups`, whole groups are held out."""
-        if groups is not None:
-            check_aligned(X, groups, "groups")
         return self._fit(X, y, groups=groups)
 
     def _select(self, table: Table, target: Target, keep: list[int], groups: Any = None) -> Selection:
