@@ -88,6 +88,8 @@ class Findings:
         For two classes, the probability above which the positive class is predicted.
     tables : dict
         DataFrames by name. One that does not apply to this study is absent.
+    private : list of str
+        Sentences that quote single rows. They are printed for whoever runs the study, and are never saved.
     """
 
     setting: Setting
@@ -104,6 +106,7 @@ class Findings:
     recipe: str | None = None
     test: Cohort | None = None
     without: Alternative | None = None
+    private: list[str] = field(default_factory=list)
 
     @property
     def scores(self) -> pd.DataFrame:

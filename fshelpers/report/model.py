@@ -43,6 +43,17 @@ class Model:
         complete = X.columns[X.notna().all()].tolist()
         return cls(predictor, X.columns.tolist(), reading_of(data).only(X.columns), ranges, complete)
 
+    def to_dict(self) -> dict[str, Any]:
+        """All but the predictor, as plain values."""
+        values = {"features": self.features, "ranges": self.ranges, "complete": self.complete}
+        return values | {"reading": self.reading.to_dict()}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any], predictor: Any) -> Self:
+        """The reverse of `to_dict`."""
+        reading = Reading.from_dict(values["reading"])
+        return cls(predictor, values["features"], reading, values["ranges"], values["complete"])
+
     def predict_in_parts(self, source: Any, **options: Any) -> Iterator[tuple[pd.DataFrame, list[str]]]:
         """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far."""
         surprises: Counter[tuple[str, str]] = Counter()

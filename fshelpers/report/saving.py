@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fshelpers.datasets.files.reading import Reading
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Alternative, Caution, Cohort, Findings, Setting
 from fshelpers.report.folder import MODEL, STUDY, optional_files, refuse_to_overwrite
@@ -68,7 +67,7 @@ def open_study(folder: Path) -> tuple[Findings, Model | None]:
 
 
 def _findings_as_values(found: Findings) -> dict[str, Any]:
-    values = {field.name: getattr(found, field.name) for field in fields(found)}
+    values = {field.name: getattr(found, field.name) for field in fields(found) if field.name != "private"}
     values |= {name: values[name] and asdict(values[name]) for name in ("setting", "verdict", "test", "without")}
     values["cautions"] = [asdict(caution) for caution in found.cautions]
     values["tables"] = {name: table.to_dict("list") for name, table in found.tables.items()}
@@ -106,8 +105,7 @@ def _with_nan(values: dict[str, Any]) -> dict[str, float]:
 
 
 def _model_as_values(model: Model, arrays: bytes) -> dict[str, Any]:
-    values = {"features": model.features, "ranges": model.ranges, "complete": model.complete}
-    return values | {"reading": model.reading.to_dict(), "sha256": hashlib.sha256(arrays).hexdigest()}
+    return model.to_dict() | {"sha256": hashlib.sha256(arrays).hexdigest()}
 
 
 def _model_from(values: dict[str, Any], file: Path) -> Model:
@@ -115,8 +113,7 @@ def _model_from(values: dict[str, Any], file: Path) -> Model:
         raise ValueError(
             f"{file} is absent, damaged or from another study. Copy the whole folder, or run the report again."
         )
-    reading = Reading.from_dict(values["reading"])
-    return Model(Predictor.load(file), values["features"], reading, values["ranges"], values["complete"])
+    return Model.from_dict(values, Predictor.load(file))
 
 
 def _without_nan(value: Any) -> Any:

@@ -12,13 +12,7 @@ from fshelpers.report.cautions import FEW_ROWS, Circumstances, share_of_copies, 
 from fshelpers.report.cohort import read_cohort, score_cohort
 from fshelpers.report.data_checks import Trap, find_traps
 from fshelpers.report.data_checks.target import counts_or_classes
-from fshelpers.report.describing import (
-    describe_effects,
-    describe_in_units,
-    describe_setting,
-    describe_tables,
-    positive_of,
-)
+from fshelpers.report.describing import describe_effects, describe_in_units, describe_tables
 from fshelpers.report.findings import SELECTION, Alternative, Findings, score_in
 from fshelpers.report.leakage import are_plausible, suspects_of
 from fshelpers.report.model import Model
@@ -27,6 +21,7 @@ from fshelpers.report.question import Question
 from fshelpers.report.recipe import recipe
 from fshelpers.report.result import Study
 from fshelpers.report.search import Search, choose, validate
+from fshelpers.report.setting import describe_setting, positive_of
 from fshelpers.validation.metrics import read_metric
 
 LEAST_ROWS = 10
