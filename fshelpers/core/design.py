@@ -52,9 +52,21 @@ class Design:
 
     @classmethod
     def read(
-        cls, X: Any, y: Any, task: str = "auto", *, groups: Any = None, time: Any = None, sample_weight: Any = None
+        cls,
+        X: Any,
+        y: Any,
+        task: str = "auto",
+        *,
+        groups: Any = None,
+        time: Any = None,
+        sample_weight: Any = None,
+        positive: Any = None,
     ) -> Self:
-        """Check a user's input. `time` is a number or date for each row, or True for the rows' own order."""
+        """Check a user's input. `time` is a number or date for each row, or True for the rows' own order.
+
+        `positive` is the label of the class of interest, of two. None is the one that plainly means so, such as "yes",
+        "case" or 1 beside 0, or else the rarer.
+        """
         data = X if isinstance(X, Table) else as_two_dimensional(X)
         table, target = read_problem(data, y, task)
         rows, columns = table.values.shape
@@ -65,7 +77,7 @@ class Design:
             as_ranks(groups, "groups", rows)
         return cls(
             table,
-            target,
+            target.with_positive(positive),
             groups=None if groups is None else np.asarray(groups),
             times=_read_times(time, rows),
             weights=None if sample_weight is None else as_weights(sample_weight, rows),

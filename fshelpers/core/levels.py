@@ -1,5 +1,7 @@
 """The labels of a categorical feature, and which of them are common enough for a code of their own."""
 
+import re
+from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -8,6 +10,15 @@ import pandas as pd
 FEW_LEVELS = 10
 MOST_LEVELS = 63
 LEAST_ROWS_A_LEVEL = 5
+_NUMBER = re.compile(r"[+-]?\d{1,25}(\.\d*)?")
+
+
+def plain_spelling(label: Any) -> str:
+    """What a label has in common with itself after a trip through a file: 1, 1.0, "1" and "1.0" are all "1"."""
+    text = str(label).strip()
+    if _NUMBER.fullmatch(text):
+        return f"{Decimal(text).normalize() + 0:f}"
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
 class Labels(NamedTuple):

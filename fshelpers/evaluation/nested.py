@@ -1,5 +1,6 @@
 """Nested cross-validation of selectors and models."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,14 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.sparse import MOST_DENSE_FEATURES, SparseTable, read_if_wide
+from fshelpers.core.target import Target
 from fshelpers.core.target.outliers import describe_outliers
 from fshelpers.evaluation.one_fold import evaluate_fold
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.selection.any_selector import unheeded
 from fshelpers.selection.auto import AutoSelector
+from fshelpers.validation.metrics import positive_class
 from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
 from fshelpers.validation.sparse import takes_sparse
 from fshelpers.validation.svm import default_model
@@ -35,6 +38,7 @@ def evaluate(
     groups: Any = None,
     time: Any = None,
     sample_weight: Any = None,
+    positive: Any = None,
     importances: bool = False,
     task: str = "auto",
     random_state: Any = 0,
@@ -65,6 +69,9 @@ def evaluate(
         A number or date for each row, or True for the rows' own order. Each fold is tested on later rows.
     sample_weight : array-like or None
         Weighs the rows in selecting, fitting and scoring.
+    positive : label or None
+        Of two classes, the one that recall, precision and their kin are about, in every fold. None is the one that an
+        `AutoSelector` names, or the label that plainly means so, such as "yes" or "case", or else the rarer.
     importances : bool
         Also measure the held-out score that is lost when each kept feature is permuted.
     task : {"auto", "classify", "regress", "survival"}
@@ -82,6 +89,7 @@ def evaluate(
         raise ValueError(f"Pass at least one selector, under another name than {ALL_COLUMNS!r} or {GUESSING!r}.")
     task = shared_task(task, selectors, models, scoring)
     design = Design.read(read_if_wide(X), y, task, groups=groups, time=time, sample_weight=sample_weight)
+    design = replace(design, target=_with_shared_positive(design.target, positive, selectors))
     outer = OuterFolds.draw(design, scoring, cv, n_repeats, random_state)
     models = models or _default_models(selectors, outer)
     work = partial(evaluate_fold, folds=outer.folds, selectors=selectors, models=models, permute=importances)
@@ -101,6 +109,15 @@ def evaluate(
     return Evaluation(
         outer.metric.name, scores, chosen, predictions, notes, outer, drops if importances else None, panels
     )
+
+
+def _with_shared_positive(target: Target, positive: Any, selectors: dict[str, Any]) -> Target:
+    """The target with the positive class that the argument or the selectors name."""
+    named = [positive, *(one.positive for one in selectors.values() if isinstance(one, AutoSelector))]
+    labels = {positive_class(target.with_positive(label)): label for label in named if label is not None}
+    if len(labels) > 1:
+        raise ValueError(f"Both {listed(labels)} are named as the positive class. Settle on one.")
+    return target.with_positive(next(iter(labels.values()), None))
 
 
 def _default_models(selectors: dict[str, Any], outer: OuterFolds) -> dict[str, Any]:

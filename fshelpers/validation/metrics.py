@@ -99,9 +99,10 @@ def read_metric(scoring: Any, target: Target) -> Metric:
 
 
 def positive_class(target: Target) -> Any:
-    """The class that precision, recall and their kin are about: 1 beside 0 or -1, and otherwise the rarer."""
-    named, counts = np.unique(target.labels, return_counts=True)
-    return named.tolist()[1 if named.tolist() in ([0, 1], [-1, 1]) else counts.argmin()]
+    """The label that precision, recall and their kin are about, as in `target.labels`; None without two classes."""
+    if not isinstance(target, Classes) or target.positive is None:
+        return None
+    return target.class_labels.tolist()[target.positive]
 
 
 def _scorer(name: str, target: Target) -> Callable[..., float]:

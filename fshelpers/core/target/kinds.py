@@ -7,6 +7,7 @@ import numpy as np
 
 from fshelpers.core.ranks import normal_scores
 from fshelpers.core.target.outliers import find_outliers
+from fshelpers.core.target.positive import default_positive, find_positive
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Target:
         """Some rows. A class keeps its code, even if it is absent from them."""
         return replace(self, values=self.values[rows])
 
+    def with_positive(self, label: Any) -> Self:
+        """The target with that label as its positive class. None changes nothing."""
+        if label is not None:
+            raise ValueError(
+                f"positive is for a target of two classes, and the task here is {self.task!r}. Leave it out."
+            )
+        return self
+
     def matrix(self, compact: bool = False) -> np.ndarray:
         """Rows by outputs: the values, or an indicator for each class. With `compact`, two classes get one."""
         return self.values[:, None]
@@ -71,12 +80,25 @@ class Target:
 
 @dataclass(frozen=True)
 class Classes(Target):
-    """`values` are codes from 0 into the sorted `classes`."""
+    """`values` are codes from 0 into the sorted `classes`.
+
+    Of two classes, `positive` is the code of the one of interest. It is settled when the target is made, so any of
+    its rows agree on it.
+    """
 
     classes: np.ndarray = field(default_factory=lambda: np.array([]))
+    positive: int | None = None
 
     task = "classify"
     default_metric = "accuracy"
+
+    def __post_init__(self) -> None:
+        if self.positive is None and self.n_classes == 2:
+            counts = np.array([np.count_nonzero(self.values == code) for code in (0, 1)])
+            object.__setattr__(self, "positive", default_positive(self.classes, counts))
+
+    def with_positive(self, label: Any) -> Self:
+        return self if label is None else replace(self, positive=find_positive(label, self.classes))
 
     @property
     def class_labels(self) -> np.ndarray:
@@ -99,7 +121,7 @@ class Classes(Target):
     def ranked(self) -> "Classes":
         """The classes that occur in these rows."""
         present, codes = np.unique(self.values, return_inverse=True)
-        return Classes(codes, self.classes[present])
+        return Classes(codes, self.classes[present], self.positive if len(present) == self.n_classes else None)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,11 @@ class PredictingSelector(BaseSelector):
         return self._predictor.classes_
 
     @property
+    def positive_(self) -> Any:
+        """Of two classes, the one that recall, precision and their kin are about."""
+        return self._predictor.positive_
+
+    @property
     def threshold_(self) -> float | None:
         """The decision threshold of the model."""
         return self._predictor.threshold_

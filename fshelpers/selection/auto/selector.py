@@ -69,6 +69,9 @@ class AutoSelector(PredictingSelector):
         The rows are in time order, so each inner fold is tested on later rows.
     keep : names or positions, or None
         Features that are kept whatever they score.
+    positive : label or None
+        Of two classes, the one that recall, precision and their kin are about. None is the label that plainly means so,
+        such as "yes", "case" or 1 beside 0, or else the rarer in the training rows.
     task : {"auto", "classify", "regress", "survival"}
     random_state : int or None
     n_jobs : int or None
@@ -84,6 +87,7 @@ class AutoSelector(PredictingSelector):
         the size is `recommended`. Ranking and tuning never saw the rows that are scored.
     estimator_ : Predictor
         The model on the kept features. Its `model_` is the fitted estimator.
+    positive_ : label or None
     threshold_ : float or None
         For two classes and a named model, the probability of ``classes_[1]`` above which `predict` gives that class.
     selector_ : selector or None
@@ -103,7 +107,7 @@ class AutoSelector(PredictingSelector):
     """
 
     supports = frozenset({"groups", "time", "weights", "survival", "adjust", "sparse"})
-    max_features = methods = feature_groups = adjust = None  # the first release pickled none of these
+    max_features = methods = feature_groups = adjust = positive = None  # earlier pickles lack these
 
     def __init__(
         self,
@@ -119,6 +123,7 @@ class AutoSelector(PredictingSelector):
         max_rows: int | None = None,
         time_ordered: bool = False,
         keep: Any = None,
+        positive: Any = None,
         task: str = "auto",
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -134,6 +139,7 @@ class AutoSelector(PredictingSelector):
         self.max_rows = max_rows
         self.time_ordered = time_ordered
         self.keep = keep
+        self.positive = positive
         self.task = task
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -186,6 +192,9 @@ class AutoSelector(PredictingSelector):
     def _read(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Design:
         return super()._read(read_if_wide(X), y, groups, sample_weight)
 
+    def _own_design(self, design: Design) -> Design:
+        return super()._own_design(replace(design, target=design.target.with_positive(self.positive)))
+
     def _check(self, design: Design) -> None:
         if design.groups is not None and design.times is not None:
             raise ValueError(GROUPS_OR_TIME)
@@ -213,7 +222,7 @@ class AutoSelector(PredictingSelector):
         design = outcome.design.with_features(np.sort(outcome.features(outcome.size)))
         if not named:
             design = sample_design(design, self._most_final_rows)
-        return Predictor(model, design.target.task, calibration).fit_design(design)
+        return Predictor(model, design.target.task, calibration, self.positive).fit_design(design)
 
     def _ranked_selector(self, outcome: RaceResult) -> RankedSelector:
         own = outcome.race.methods.get(outcome.method)

@@ -18,6 +18,7 @@ from fshelpers.core.messages import listed, plural
 from fshelpers.core.rows import as_weights
 from fshelpers.core.table import Schema, as_table, as_two_dimensional
 from fshelpers.core.target import Classes, Target, as_target
+from fshelpers.core.target.positive import default_positive
 from fshelpers.validation.fitting import fit_model
 from fshelpers.validation.metrics import read_metric
 from fshelpers.validation.models.blend import Blend, with_task
@@ -34,6 +35,8 @@ LINEAR_MODELS = {
 class Predictor(BaseEstimator):
     """An encoder and a model. `calibration` turns the scores of a user's own classifier into probabilities.
 
+    `positive` is the label of the class of interest, as in `AutoSelector`.
+
     Attributes
     ----------
     encoder_ : TableEncoder or None
@@ -41,16 +44,19 @@ class Predictor(BaseEstimator):
     model_ : estimator
         The fitted model. It takes ``encoder_.transform(X)``, unless it is a pipeline that prepares its own input.
     classes_ : ndarray
+    positive_ : label or None
+        Of two classes, the one that recall, precision and their kin are about.
     """
 
-    def __init__(self, model: Any, task: str, calibration: Calibration | None = None) -> None:
+    def __init__(self, model: Any, task: str, calibration: Calibration | None = None, positive: Any = None) -> None:
         self.model = model
         self.task = task
         self.calibration = calibration
+        self.positive = positive
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model again, on all the columns of X."""
-        return self.fit_design(Design.read(X, y, self.task, sample_weight=sample_weight))
+        return self.fit_design(Design.read(X, y, self.task, sample_weight=sample_weight, positive=self.positive))
 
     def fit_design(self, design: Design) -> Self:
         """Fit on all the features of a design."""
@@ -62,7 +68,15 @@ class Predictor(BaseEstimator):
         if isinstance(design.target, Classes):
             self.classes_ = design.target.classes
             self._labels = design.target.class_labels
+            self._positive = design.target.positive
         return self
+
+    @property
+    def positive_(self) -> Any:
+        """The class of interest, as it was settled in training."""
+        check_is_fitted(self, "model_")
+        code = getattr(self, "_positive", None)
+        return None if code is None else self.classes_.tolist()[code]
 
     @property
     def description(self) -> str:
@@ -108,7 +122,7 @@ class Predictor(BaseEstimator):
             known = pd.Index(self.classes_).get_indexer(np.ravel(y))
             if (known < 0).any():
                 raise ValueError(f"y holds {listed(np.unique(np.ravel(y)[known < 0]))}, which no training row had.")
-            target: Target = Classes(known, self.classes_)
+            target: Target = Classes(known, self.classes_, self._positive)
         else:
             target = as_target(y, self.task)
         weights = None if sample_weight is None else as_weights(sample_weight, len(target.values))
@@ -147,7 +161,21 @@ class Predictor(BaseEstimator):
             )
         return pd.DataFrame(data, columns=names) if self._schema.named else data
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle that names no positive class gets the default one, by the training rates if it has them."""
+        if "positive" not in state:
+            rates = getattr(state.get("model_"), "rates_", None)
+            state = state | {"positive": None, "_positive": unstated_positive(state.get("classes_"), rates)}
+        super().__setstate__(state)
+
     def __sklearn_tags__(self) -> Tags:
         tags = with_task(super().__sklearn_tags__(), self.task)
         tags.input_tags.allow_nan = True
         return tags
+
+
+def unstated_positive(classes: np.ndarray | None, rates: np.ndarray | None) -> int | None:
+    """The code of the positive class of a stored model that names none."""
+    if classes is None or len(classes) != 2:
+        return None
+    return default_positive(classes, np.array([1, 0]) if rates is None else rates)

@@ -21,11 +21,11 @@ from fshelpers.validation.models.committee import Committee
 from fshelpers.validation.models.kernel import KernelMachine
 from fshelpers.validation.models.linear import Linear
 from fshelpers.validation.models.neural import GaussianNetwork, TanhNetwork
-from fshelpers.validation.models.predictor import Predictor
+from fshelpers.validation.models.predictor import Predictor, unstated_positive
 from fshelpers.validation.models.scale import Scale
 from fshelpers.validation.models.trees import Trees, load_lightgbm
 
-FORMAT = 1
+FORMAT = 2
 PARTS: dict[str, Any] = {
     part.__name__: part
     for part in (
@@ -55,6 +55,7 @@ def save_predictor(predictor: Predictor, path: Path) -> None:
         "recipe": blend.recipe,
         "committee": blend.committee_,
         "classes": [predictor.classes_, blend.classes_, blend.rates_] if predictor.task == "classify" else None,
+        "positive": predictor._positive if predictor.task == "classify" else None,
     }
     arrays: dict[str, Any] = {}
     tree = json.dumps({"format": FORMAT, "content": _flatten(content, arrays)})
@@ -81,6 +82,8 @@ def load_predictor(path: Path) -> Predictor:
     if content["classes"]:
         predictor.classes_, blend.classes_, blend.rates_ = content["classes"]
         predictor._labels = blend.classes_
+        predictor._positive = content.get("positive", unstated_positive(predictor.classes_, blend.rates_))
+        predictor.positive = predictor.positive_
     return predictor
 
 
