@@ -1,6 +1,7 @@
 """Whether anything in the table predicts the target. Any one test is enough."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -8,14 +9,17 @@ from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.intervals import standard_error
 from fshelpers.core.sampling import sample_design
+from fshelpers.core.target import Survival
 from fshelpers.information.api import mutual_info
 from fshelpers.selection.auto.board import Board
+from fshelpers.selection.probe.covariates import Covariates
+from fshelpers.validation.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.validation.judging import FoldScores
 
 STANDARD_ERRORS = 2.5
+LEVEL = 0.006  # one-sided: 2.5 standard errors, where units are many
 PERMUTATIONS = 99
 LEAST_FOLDS = 5
-BLOCKS_A_FOLD = 5
 MOST_ROWS = 30_000
 
 
@@ -23,13 +27,13 @@ def has_signal(board: Board, design: Design) -> bool:
     """With covariates, whether anything adds to them: a feature's own information cannot show that."""
     baseline = board.trial(board.baseline)
     trials = [trial for candidate, trial in board.trials.items() if candidate != board.baseline]
-    by_rows = baseline.losses is not None
-    if by_rows and max(_lead_in_losses(board, trial, baseline) for trial in trials) > STANDARD_ERRORS:
+    by_rows = baseline.outputs is not None
+    if by_rows and any(_gains_on_held_out_rows(board, trial, baseline) for trial in trials):
         return True
-    by_folds = not by_rows or len(board.judge.folds) >= LEAST_FOLDS
+    by_folds = not by_rows or (len(board.judge.folds) >= LEAST_FOLDS and design.times is None)
     if by_folds and beats_baseline(board.scores([*trials, baseline]), board.overlap):
         return True
-    return not design.adjust and has_marginal_signal(design, np.random.default_rng(0))
+    return (adds_to_covariates if design.adjust else has_marginal_signal)(design, np.random.default_rng(0))
 
 
 def beats_baseline(scores: np.ndarray, overlap: float) -> bool:
@@ -47,8 +51,7 @@ def has_marginal_signal(design: Design, rng: np.random.Generator) -> bool:
     """Whether some feature is closer to the target than any is to any of 99 permuted targets.
 
     A model can fail to beat the baseline although a feature matters, as accuracy does with a rare class. These are two
-    permutation tests at the 1% level, of information and of correlation, which has more power on few rows. The shifts
-    of a series are much alike, so there the lead must be twofold.
+    permutation tests at the 1% level, of information and of correlation, which has more power on few rows.
     """
     design = sample_design(design, MOST_ROWS, weighted=True)
     encoded = fit_encoder(design.table).transform(design.table)
@@ -57,37 +60,54 @@ def has_marginal_signal(design: Design, rng: np.random.Generator) -> bool:
     weights = np.ones(design.n_rows) if design.weights is None else design.weights
     centred = weights[:, None] * (outputs - np.average(outputs, axis=0, weights=weights))
 
-    def most_correlation(rows: np.ndarray) -> float:
-        return float(((encoded.T @ centred[rows]) ** 2).sum(axis=1).max())
-
     def most_information(rows: np.ndarray) -> float:
         given = None if design.weights is None else design.weights[rows]
         return float(mutual_info(design.table, design.target.take(rows), "binned", bins=4, sample_weight=given).max())
 
-    def stands_out(statistic: Callable[[np.ndarray], float]) -> bool:
-        real = statistic(np.arange(design.n_rows)) / (1 if design.times is None else 2)
-        return all(statistic(design.permute(rng)) < real * (1 - 1e-9) for _ in range(PERMUTATIONS))
-
-    return stands_out(most_correlation) or stands_out(most_information)
+    statistics = partial(_most_correlation, encoded, centred), most_information
+    return any(_stands_out(statistic, design, rng) for statistic in statistics)
 
 
-def _lead_in_losses(board: Board, trial: FoldScores, baseline: FoldScores) -> float:
-    """The squared error that a model saves, in standard errors. A group, or a stretch of time, counts as one draw."""
-    folds = board.judge.folds
-    saved = []
-    for fold, own, plain in zip(folds, trial.losses or [], baseline.losses or [], strict=True):
-        saved.append(np.bincount(_draws(fold.test), board.judge.weights_of(fold) * (plain - own)))
-    draws = np.concatenate(saved)
-    repeats = max(
-        1.0, sum(fold.test.n_rows for fold in folds) / max(one.train.n_rows + one.test.n_rows for one in folds)
+def adds_to_covariates(design: Design, rng: np.random.Generator) -> bool:
+    """The permutation test of correlation, on what the covariates leave of the features and of the target."""
+    design = sample_design(design, MOST_ROWS, weighted=True)
+    encoder = fit_encoder(design.table)
+    encoded = encoder.transform(design.table)
+    known = np.isin(encoder.owners_, design.adjust)
+    if known.all() or known.sum() > design.n_rows / 3:
+        return False
+    weights = np.ones(design.n_rows) if design.weights is None else np.maximum(design.weights, 1e-12)
+    covariates = Covariates.of(encoded[:, known], weights / weights.mean())
+    if isinstance(design.target, Survival):
+        left = (design.target.event - covariates.expected_events(design.target))[:, None]
+    else:
+        outputs = design.target.ranked().matrix()
+        covariates = covariates.with_link(outputs)
+        left = covariates.residuals(outputs)
+    return _stands_out(
+        partial(_most_correlation, covariates.remove_from(encoded[:, ~known]), weights[:, None] * left), design, rng
     )
-    error = draws.std() * np.sqrt(repeats / len(draws))
-    return float(draws.mean() / error) if error > 1e-12 * np.abs(draws).max() else np.inf * (draws.mean() > 0 or -1)
 
 
-def _draws(test: Design) -> np.ndarray:
-    if test.group_codes is not None:
-        return test.group_codes
-    if test.times is not None:
-        return np.argsort(np.argsort(test.times, kind="stable")) * min(BLOCKS_A_FOLD, test.n_rows) // test.n_rows
-    return np.arange(test.n_rows)
+def _most_correlation(features: np.ndarray, outputs: np.ndarray, rows: np.ndarray) -> float:
+    return float(((features.T @ outputs[rows]) ** 2).sum(axis=1).max())
+
+
+def _stands_out(statistic: Callable[[np.ndarray], float], design: Design, rng: np.random.Generator) -> bool:
+    """The shifts of a series are much alike, so there the lead must be twofold."""
+    real = statistic(np.arange(design.n_rows)) / (1 if design.times is None else 2)
+    return all(statistic(design.permute(rng)) < real * (1 - 1e-9) for _ in range(PERMUTATIONS))
+
+
+def _gains_on_held_out_rows(board: Board, trial: FoldScores, baseline: FoldScores) -> bool:
+    folds = board.judge.folds
+    starts = np.cumsum([0, *(fold.test.n_rows for fold in folds)])
+    held_out = [
+        HeldOut(fold.test, start + np.arange(fold.test.n_rows), board.judge.weights_of(fold), own, plain)
+        for fold, start, own, plain in zip(folds, starts, trial.outputs or [], baseline.outputs or [], strict=False)
+    ]
+    gain = held_out_gain(held_out)
+    if folds[0].test.independent:  # repeated folds test a row again, under another number
+        repeats = starts[-1] / max(fold.train.n_rows + fold.test.n_rows for fold in folds)
+        gain = gain._replace(error=gain.error * np.sqrt(max(repeats, 1)))
+    return gain.p_value < LEVEL and is_more_than_drift(held_out, LEVEL)

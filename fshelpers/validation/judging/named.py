@@ -122,7 +122,7 @@ class NamedJudge(InnerJudge):
             recipes.append(Recipe(self._task, families, weights, self._lean))
         means = [np.tensordot(recipe.weights, one, 1) for recipe, one in zip(recipes, answers, strict=True)]
         losses = [(models.residuals(mean) ** 2).sum(axis=1) for models, mean in zip(self._models, means, strict=True)]
-        return FoldScores(" + ".join(families), self._scores(recipes, answers, sets), losses)
+        return FoldScores(" + ".join(families), self._scores(recipes, answers, sets), losses, means)
 
     def _recipe(self, sets: Sets, families: list[str]) -> Recipe:
         products = self._products(self._answers(sets, families))

@@ -12,11 +12,12 @@ Sets = Sequence[np.ndarray]  # the positions of the features to use in each fold
 
 
 class FoldScores(NamedTuple):
-    """The name of a model, its score in each fold, and if it has them the squared errors of each fold's test rows."""
+    """The name of a model and its score in each fold. A named one adds its outputs and squared errors, row by row."""
 
     model: str
     scores: np.ndarray
     losses: list[np.ndarray] | None = None
+    outputs: list[np.ndarray] | None = None
 
 
 class InnerJudge:
