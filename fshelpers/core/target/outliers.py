@@ -7,6 +7,8 @@ from fshelpers.core.messages import plural
 
 LEAST_LEAP = 4.0
 MOST_SHARE = 0.02
+GREAT_LEAP = 20.0
+MOST_SHARE_AFTER_A_GREAT_LEAP = 0.05
 MOST_NAMED = 10
 
 
@@ -17,13 +19,15 @@ class OutlierWarning(UserWarning):
 def find_outliers(values: np.ndarray) -> np.ndarray:
     """The rows that lie over four times as far from the median as any of the rest.
 
-    They are at most three rows or 2%, and at most a fifth of those that differ from the median at all. A long but
-    unbroken tail has no such leap, and is left alone.
+    They are at most three rows or 2%, or 5% if they lie twenty times as far, and at most a fifth of those that differ
+    from the median at all. A long but unbroken tail has no such leap, and is left alone.
     """
     distances = np.abs(values - np.median(values))
-    most = min(max(3, int(MOST_SHARE * len(values))), int(np.count_nonzero(distances)) // 5)
+    few = max(3, int(MOST_SHARE * len(values)))
+    most = min(max(few, int(MOST_SHARE_AFTER_A_GREAT_LEAP * len(values))), int(np.count_nonzero(distances)) // 5)
     farthest = np.argsort(-distances, kind="stable")[: most + 1]
-    leaps = np.flatnonzero(distances[farthest[:-1]] > LEAST_LEAP * distances[farthest[1:]])
+    needed = np.where(np.arange(most) < few, LEAST_LEAP, GREAT_LEAP)
+    leaps = np.flatnonzero(distances[farthest[:-1]] > needed * distances[farthest[1:]])
     return np.sort(farthest[: leaps[-1] + 1 if leaps.size else 0])
 
 

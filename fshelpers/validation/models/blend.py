@@ -10,6 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from fshelpers.core.design import Design
 from fshelpers.core.target import Classes
+from fshelpers.core.target.strays import stray_classes
 from fshelpers.networks.blas import one_thread
 from fshelpers.validation.models.calibration import Calibration, as_scores
 from fshelpers.validation.models.committee import FAMILIES, Committee
@@ -65,10 +66,14 @@ class Blend(BaseEstimator):
         return self.learn_classes(design)
 
     def learn_classes(self, design: Design) -> Self:
-        """Note the classes and their rates, if the target has any."""
+        """Note the classes, if the target has any, and the rates by which the decision rule divides.
+
+        Dividing by the rate of a stray class would only blow up noise, so it gets the rate of the commonest.
+        """
         if isinstance(design.target, Classes):
             self.classes_ = design.target.class_labels
             self.rates_ = np.average(design.target.matrix(), axis=0, weights=design.weights)
+            self.rates_[stray_classes(design.target.values)] = self.rates_.max()
         return self
 
     @property

@@ -18,13 +18,17 @@ MOST_ROWS = 5000
 
 @dataclass(frozen=True)
 class Scale:
-    """Models fit ``(y - centre) / spread``, or the same of log y. A log prediction is at most `ceiling`."""
+    """Models fit ``(y - centre) / spread``, or the same of log y. A log prediction is at most `ceiling`.
+
+    Predictions stay within `limits`: none is negative if no target was, nor above 100% if they were shares.
+    """
 
     task: str
     log: bool = False
     centre: float = 0.0
     spread: float = 1.0
     ceiling: float = 0.0
+    limits: tuple[float | None, float | None] = (None, None)
 
     @classmethod
     def of(cls, rows: TrainingRows) -> Self:
@@ -37,7 +41,7 @@ class Scale:
         log = _log_fits_better(rows.at_most(MOST_ROWS)) and bool(target.values.min() > 0)
         values = np.log(target.values) if log else target.values
         spread = float(values.std()) or 1.0
-        return cls(target.task, log, float(values.mean()), spread, float(values.max()) + spread)
+        return cls(target.task, log, float(values.mean()), spread, float(values.max()) + spread, _limits(target.values))
 
     def apply(self, rows: TrainingRows) -> TrainingRows:
         """The rows with their target on this scale."""
@@ -50,7 +54,14 @@ class Scale:
         if self.task == "survival":
             return outputs
         values = outputs * self.spread + self.centre
-        return np.exp(np.minimum(values, self.ceiling)) if self.log else values
+        values = np.exp(np.minimum(values, self.ceiling)) if self.log else values
+        return values if self.limits == (None, None) else np.clip(values, *self.limits)
+
+
+def _limits(values: np.ndarray) -> tuple[float | None, float | None]:
+    if values.min() < 0:
+        return None, None
+    return 0.0, 1.0 if 0.5 < values.max() <= 1 else 100.0 if values.max() == 100 else None
 
 
 def _log_fits_better(rows: TrainingRows) -> bool:
