@@ -1,7 +1,7 @@
 """A table that is ready for selection."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,12 @@ class Dataset:
     reading: "Reading | None" = None
     weights: pd.Series | None = None
     labels: dict[str, str] = field(default_factory=dict)
+
+    def take(self, rows: Any) -> Self:
+        """Some rows, by position or by a mask. An official split no longer holds."""
+        parts = {"X": self.X, "y": self.y, "set_aside": self.set_aside, "weights": self.weights}
+        taken = {name: part.iloc[rows] for name, part in parts.items() if part is not None and len(part)}
+        return replace(self, split=None, **taken)
 
     def __repr__(self) -> str:
         if isinstance(self.y, pd.DataFrame):

@@ -17,6 +17,7 @@ from fshelpers.datasets.files.reading import ColumnReading, Reading, typed_readi
 from fshelpers.datasets.files.sheet import Sheet
 
 OUTCOME_ROLES = ["target", "event", "weights"]
+SAMPLING_WEIGHT = "sampling weight"
 ROLES = {"target": "target", "event": "event", "weights": "weights", "keep": "feature", "aside": "set aside"}
 
 
@@ -41,6 +42,9 @@ def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dat
     y = _target(series, events, table, choices.task)
     if (weights := series.get("weights")) is not None and not weights.any():
         raise ValueError(f"The weights in {weights.name!r} are all zero. Choose another column.")
+    if table.sampling_weights is not None:
+        given = pd.Series(1.0, index=rows, name=SAMPLING_WEIGHT) if weights is None else weights
+        weights = given * table.sampling_weights[known]
     if isinstance(y, pd.Series):
         values[special["target"]] = y.array
     if events:

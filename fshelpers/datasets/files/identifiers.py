@@ -53,6 +53,11 @@ def may_be_codes(name: str, column: Column) -> bool:
     return len(distinct) > 2 and not (distinct % 1).any()
 
 
+def is_named_as_identifier(name: str) -> bool:
+    """Whether the name is one such as "id", "patient" or "customer_no"."""
+    return bool(_NAMED_AS_ONE.fullmatch(name))
+
+
 def _words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
@@ -63,7 +68,7 @@ def _among_numbers(name: str, column: Column, share: float) -> Column:
         return replace(column, values=dated[0], kind="date", note=dated[1])
     if len(values) < LEAST_ROWS or (values[:100] % 1).any() or (values % 1).any():
         return column
-    if _NAMED_AS_ONE.fullmatch(name) and len(pd.unique(values)) > min(FEW_LEVELS, len(values) - 1):
+    if is_named_as_identifier(name) and len(pd.unique(values)) > min(FEW_LEVELS, len(values) - 1):
         return replace(column, kind="identifier", note="Its name marks it as an identifier.")
     if _PHONE_WORDS & set(_words(name)) and np.median(values) >= 1_000_000:
         return replace(column, kind="identifier", note="Its name and its length mark it as a phone number.")
@@ -85,6 +90,6 @@ def _among_labels(name: str, column: Column) -> Column:
         return replace(column, kind="free text", note="Sentences, few of them alike.")
     if too_many:
         return replace(column, kind="identifier", note=f"It has {len(labels):,} different labels in {rows:,} rows.")
-    if _NAMED_AS_ONE.fullmatch(name) and len(labels) > min(FEW_LEVELS, rows - 1):
+    if is_named_as_identifier(name) and len(labels) > min(FEW_LEVELS, rows - 1):
         return replace(column, kind="identifier", note="Its name marks it as an identifier.")
     return column

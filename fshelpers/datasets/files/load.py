@@ -140,7 +140,7 @@ def load_table(
     name = Path(str(source)).name if is_path(source) else "table"
     data = assemble(name, sampled(table, choices, max_rows), choices, keep_index=not is_path(source))
     data = replace(data, reading=replace(reading_of(data), options=found, key=tuple(map(str, listed(key)))))
-    return replace(data, name=source.name, about=source.about) if isinstance(source, Dataset) else data
+    return _in_place_of(source, data) if isinstance(source, Dataset) else data
 
 
 def column_name(data: Dataset, typed: str | int) -> str:
@@ -156,4 +156,24 @@ def _as_before(data: Dataset, target: Any, event: Any, weights: Any) -> tuple[An
         target = False if data.y is None else before.target
     if event is None and before.event is not None and target == before.target:
         event = f"{before.event}=true"
-    return target, event, before.weights if weights is None else weights
+    if weights is None and data.weights is not None:
+        weights = before.weights or data.weights.name
+    return target, event, weights
+
+
+def _in_place_of(source: Dataset, data: Dataset) -> Dataset:
+    """A Dataset that was read again still knows how its file was written, so that later files are read alike."""
+    data = replace(data, name=source.name, about=source.about)
+    before, now = source.reading, reading_of(data)
+    if before is None or (before.target, before.event) != (now.target, now.event):
+        return data
+    columns = []
+    for column in now.columns:
+        if old := before.by_name.get(column.name):
+            same = old.kind == column.kind or old.name == before.event
+            kept = old if same else replace(column, position=old.position)
+            columns.append(replace(kept, missing=tuple(sorted({*old.missing, *column.missing}))))
+    weights = now.weights if now.weights in before.by_name else None
+    identifiers = tuple(dict.fromkeys([*before.identifiers, *now.identifiers]))
+    reading = replace(before, columns=tuple(columns), identifiers=identifiers, weights=weights)
+    return replace(data, reading=reading, notes=tuple(dict.fromkeys([*source.notes, *data.notes])))

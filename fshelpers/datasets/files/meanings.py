@@ -20,6 +20,7 @@ def read_columns(table: Sheet, choices: Choices) -> list[Column]:
         table.notes.append(left_out(table.rows[totals], "a sum of other rows"))
         others = np.delete(np.arange(len(table.rows)), totals)
         table.rows = table.rows[others]
+        table.sampling_weights = None if table.sampling_weights is None else table.sampling_weights[others]
         table.trimmed = True
         columns = [one if one.values is None else replace(one, values=one.values[others]) for one in columns]
     doubtful = []

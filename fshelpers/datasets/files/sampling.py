@@ -17,6 +17,7 @@ USUAL_ROWS = 100_000
 MOST_ROWS = 50_000_000
 LEAST_OF_A_CLASS = 20
 LEAST_GROUPS = 200
+LEAST_FAIR_WEIGHT = 0.95
 
 
 def sampled(table: Sheet, choices: Choices, max_rows: int | None) -> Sheet:
@@ -37,17 +38,18 @@ def sampled(table: Sheet, choices: Choices, max_rows: int | None) -> Sheet:
     rows, columns = gathered(_parts(table, guides, None))
     cells = dict(zip(guides, columns, strict=True))
     size = max_rows or (len(rows) if len(rows) <= room else min(USUAL_ROWS, room))
-    wanted = np.arange(len(rows))
+    wanted, weights = np.arange(len(rows)), None
     if size < len(rows):
         classes, labels = _classes(table, choices, outcome, cells, rows)
         groups = None if grouping is None else _numbered(cells[grouping])
         wanted, whole_groups = draw(classes, groups, size, room)
-        table.notes.append(_note(classes, labels, wanted))
+        weights = _weights(classes, wanted)
+        table.notes.append(_note(classes, labels, wanted, weights))
         if groups is not None and grouping is not None:
             table.notes[-1] += _note_on_groups(table.names[grouping], groups, wanted, whole_groups)
     share = len(wanted) / len(rows)
     rows, columns = gathered(_parts(table, list(range(len(table.names))), wanted))
-    return replace(table, columns=columns, rows=rows, share=share, parts=None)
+    return replace(table, columns=columns, rows=rows, share=share, sampling_weights=weights, parts=None)
 
 
 def draw(classes: np.ndarray, groups: np.ndarray | None, size: int, room: int) -> tuple[np.ndarray, bool]:
@@ -135,7 +137,15 @@ def _evenly(strata: np.ndarray, within: np.ndarray | None, share: float, rng: np
     return np.concatenate(chosen)
 
 
-def _note(classes: np.ndarray, labels: list[str], wanted: np.ndarray) -> str:
+def _weights(classes: np.ndarray, wanted: np.ndarray) -> np.ndarray | None:
+    """For each drawn row, a weight that gives its class the table's own rate; None if each class has about that."""
+    every = np.bincount(classes[classes >= 0])
+    drawn = np.bincount(classes[wanted], minlength=len(every))
+    by_class = every / np.maximum(drawn, 1) * len(wanted) / every.sum()
+    return by_class[classes[wanted]] if by_class[drawn > 0].min() < LEAST_FAIR_WEIGHT else None
+
+
+def _note(classes: np.ndarray, labels: list[str], wanted: np.ndarray, weights: np.ndarray | None) -> str:
     note = (
         f"A random sample of {len(wanted):,} of the table's {len(classes):,} rows is used (see max_rows), "
         "drawn from all of its length and kept in its order."
@@ -147,10 +157,9 @@ def _note(classes: np.ndarray, labels: list[str], wanted: np.ndarray) -> str:
         drawn = np.bincount(classes[wanted], minlength=len(every))
         rarest = every.argmin()
         note += f" The rarest class, {labels[rarest]!r}, has {drawn[rarest]:,} of its {every[rarest]:,} rows in it."
-        raised = drawn / every > 1.25 * len(wanted) / every.sum()
-        if raised.any():
-            shown = some_of(repr(labels[position]) for position in np.flatnonzero(raised))
-            return f"{note} So as not to be lost, {shown} got more than its share, which overstates its probability."
+        if weights is not None:
+            shown = some_of(repr(labels[code]) for code in np.unique(classes[wanted][weights < LEAST_FAIR_WEIGHT]))
+            return f"{note} So as not to be lost, {shown} got more than its share, and weights make up for that."
         note += " Each class has its share."
     return note
 

@@ -52,6 +52,8 @@ class Sheet:
         The columns that say which row is which, each with the reason.
     share : float
         How much of the source's rows these are, if they are a sample.
+    sampling_weights : ndarray or None
+        For each row of a sample in which some class has more than its share, the weight that makes up for that.
     parts : function or None
         If the table is too long to hold, `columns` has only its first rows. This goes through the file, for the
         columns at the given positions, and for the rows at the given sorted positions or, with None, for all.
@@ -70,6 +72,7 @@ class Sheet:
     joined: dict[str, "Sheet"] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)
     share: float = 1.0
+    sampling_weights: np.ndarray | None = None
     parts: Callable[[list[int], np.ndarray | None], Iterator[Part]] | None = None
 
     def origin(self, name: str) -> "Sheet":
