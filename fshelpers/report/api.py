@@ -23,6 +23,8 @@ def study(
     keep: Any = (),
     adjust: Any = (),
     task: str = "auto",
+    positive: Any = None,
+    as_is: Any = (),
     seed: int = 0,
     quick: bool = False,
     n_jobs: int | None = -1,
@@ -46,12 +48,17 @@ def study(
     test : path or DataFrame, optional
         A second cohort, on which the finished model is scored once.
     groups, time : column, optional
-        The subject or the time of each row. Folds then hold out whole subjects, or later rows.
+        The subject or the time of each row. Folds then hold out whole subjects, or later rows. Without either,
+        the data checks look for both. ``time=True`` is the order of the rows.
     keep : columns
         Features that must be used.
     adjust : columns
         Covariates that are known anyway. They are in every model, the baseline included.
     task : {"auto", "classify", "regress"}
+    positive : label, optional
+        Of two classes, the one of interest. By default the one that plainly means so, such as "yes", or the rarer.
+    as_is : kinds of warning
+        Faults such as ``"groups"`` or ``"gap_code"`` that the study should only warn of, and not act on.
     seed : int
     quick : bool
         Use fewer folds: sooner, and less sure.
@@ -77,7 +84,7 @@ def study(
 
         roles = {"groups": groups, "time": time, "keep": keep, "adjust": adjust}
         wishes = {"task": task, "metric": metric, "max_features": max_features, "model": model, "test": test}
-        question = ask(source, target, **roles, **wishes, **reading)
+        question = ask(source, target, positive=positive, as_is=as_is, **roles, **wishes, **reading)
     return study_table(question, seed=seed, quick=quick, n_jobs=n_jobs)
 
 

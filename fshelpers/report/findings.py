@@ -14,6 +14,7 @@ class Setting:
     """The table, and what was asked of it. A column that has a role is given by its name.
 
     `candidates` counts the features that could be chosen. `positive` is the class of interest, if there are two.
+    `folds_in_order` and `folds_by_cluster` say that the folds respect the rows' order, or likeness, without a column.
     """
 
     name: str
@@ -41,16 +42,19 @@ class Setting:
     notes: list[str] = field(default_factory=list)
     shortcuts: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    folds_in_order: bool = False
+    folds_by_cluster: bool = False
 
 
 @dataclass(frozen=True)
 class Caution:
-    """A warning about the table. A `minor` one is unlikely to change the answer."""
+    """A warning about the table. A `minor` one is unlikely to change the answer, and a `mended` one was acted on."""
 
     kind: str
     columns: list[str]
     message: str
     minor: bool
+    mended: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,8 @@ class Findings:
     Attributes
     ----------
     in_units : dict
-        Held-out results that need no metric to be understood, such as the mean absolute error.
+        Held-out results that need no metric to be understood, such as the mean absolute error. `gain` is the
+        share of the baseline's loss that is saved, and `detectable` the weakest correlation that would be found.
     model, rule : str
         The fitted model, and the rule that set the number of features, in words.
     threshold : float or None

@@ -3,8 +3,16 @@
 from fshelpers.core.messages import plural
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import with_interval
-from fshelpers.report.sentences import baseline, joined, metric_name, outcome, sample
+from fshelpers.report.sentences import baseline, first_names, joined, metric_name, outcome, sample
 
+SAFEGUARDS = {
+    "leak": "We excluded {} as leakage.",
+    "gap_code": "Sentinel values in {} were read as missing.",
+    "codes": "The numbers in {} were read as categories.",
+    "target_outliers": "Rows with an extreme outlier in {} were excluded.",
+    "rare_classes": "Rows in classes of {} too rare to validate were excluded.",
+    "synthetic_rows": "Rows that appeared to be interpolated between others were excluded.",
+}
 REFERENCES = {
     "Ambroise and McLachlan, 2002": "Ambroise, C. and McLachlan, G. J. (2002). Selection bias in gene extraction on "
     "the basis of microarray gene-expression data. Proceedings of the National Academy of Sciences 99, 6562–6566.",
@@ -27,7 +35,7 @@ REFERENCES = {
 def methods_paragraph(found: Findings) -> str:
     """What was done, with the settings of this very study."""
     setting = found.setting
-    parts = [*_choice(found), *_validation(setting)]
+    parts = [*_choice(found), *_safeguards(found), *_validation(setting)]
     if found.verdict.has_model:
         parts.append(
             "A feature's contribution is the held-out score lost when its values are permuted (Breiman, 2001), "
@@ -75,6 +83,18 @@ def _choice(found: Findings) -> list[str]:
     return [part for part in parts if part]
 
 
+def _safeguards(found: Findings) -> list[str]:
+    """What changed the data or the features. What changed the folds is told with those."""
+    done = [caution for caution in found.cautions if caution.mended and caution.kind in SAFEGUARDS]
+    return list(dict.fromkeys(SAFEGUARDS[one.kind].format(first_names(one.columns, 8)) for one in done))
+
+
+def _units(setting: Setting) -> str:
+    if setting.time or setting.folds_in_order:
+        return "blocks of time"
+    return "groups of rows" if setting.groups or setting.folds_by_cluster else "rows"
+
+
 def _validation(setting: Setting) -> list[str]:
     folds = f"{setting.folds // setting.repeats} outer folds"
     if setting.repeats > 1:
@@ -83,6 +103,10 @@ def _validation(setting: Setting) -> list[str]:
         folds += f"; rows with the same {setting.groups} stayed in one fold"
     if setting.time is not None:
         folds += f"; each was later by {setting.time} than its training rows"
+    if setting.folds_in_order:
+        folds += "; each came later in the file than its training rows"
+    if setting.folds_by_cluster:
+        folds += "; rows that were copies or close relatives of each other stayed in one fold"
     source = " (Harrell et al., 1982)" if setting.metric == "concordance" else ""
     return [
         f"Performance was measured as {metric_name(setting)}{source} by nested cross-validation ({folds}), beside "
@@ -90,4 +114,6 @@ def _validation(setting: Setting) -> list[str]:
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
         "selection bias (Ambroise and McLachlan, 2002; Varma and Simon, 2006).",
         "The 95% intervals use the corrected variance for overlapping folds (Nadeau and Bengio, 2003).",
+        "A gain over the baseline counted as confirmed if the interval of the difference in that score, or in a proper "
+        f"loss on the held-out {_units(setting)}, excluded zero.",
     ]

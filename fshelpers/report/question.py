@@ -2,18 +2,29 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from fshelpers.core.messages import check_count
+from fshelpers.core.messages import check_choice, check_count
 from fshelpers.datasets.bundled import bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import column_name, files_of, load_table
 from fshelpers.datasets.files.options import listed
 from fshelpers.datasets.files.sources import is_path
+from fshelpers.report.data_checks import Remedy, leave_out
 from fshelpers.validation.fitting import task_for
+
+# The kinds of fault that a study acts on, in the order in which it does: first how values are read, then which rows
+# count, and then how the rows hang together.
+SAFEGUARDS = (
+    *("gap_code", "survival", "target_outliers", "rare_classes", "synthetic_rows", "time_order", "groups", "codes"),
+    *("near_copies", "repeated_rows", "leak"),
+)
 
 
 @dataclass(frozen=True)
@@ -21,14 +32,17 @@ class Question:
     """The table as it was read, and the real names of the columns that the user pointed to.
 
     `loading` is a Python expression that reads the table again, and `digest` the SHA-256 of the input. `test` is the
-    source of a second cohort, and `files` are the paths of all that is read.
+    source of a second cohort, and `files` are the paths of all that is read. `time` is True for the rows' own order.
+
+    `source` and `options` are what `load_table` was given. `left_out` are the kinds of fault whose rows are left out
+    of `data`, and `clusters` number the rows that must share a fold, where no column says so.
     """
 
     data: Dataset
     loading: str = "data"
     digest: str = ""
     groups: str | None = None
-    time: str | None = None
+    time: str | bool | None = None
     keep: list[str] = field(default_factory=list)
     task: str = "auto"
     metric: str | None = None
@@ -38,6 +52,41 @@ class Question:
     test: Any = None
     joins: list[Any] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    positive: Any = None
+    as_is: list[str] = field(default_factory=list)
+    source: Any = None
+    options: dict[str, Any] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    clusters: np.ndarray | None = None
+
+    @property
+    def row_groups(self) -> Any:
+        """For each row, the group that it shares a fold with; None if the rows are not grouped."""
+        if self.clusters is not None:
+            return self.clusters
+        return None if self.groups is None else self.data.set_aside[self.groups]
+
+    @property
+    def row_times(self) -> Any:
+        """The time of each row, or True for their own order, or None."""
+        return self.data.set_aside[self.time] if isinstance(self.time, str) else self.time
+
+    def with_remedy(self, kind: str, remedy: Remedy) -> Self:
+        """The question as if the user had named the remedy. The source is read again only if its reading changes."""
+        more = dict(remedy.options)
+        roles = {role: more.pop(role) for role in ("groups", "time") if role in more}
+        more["aside"] = [name for name in [*more.get("aside", []), *roles.values()] if name in self.data.X.columns]
+        question = replace(self, **roles)
+        if any(more.values()):
+            options = self.options | {name: _as_list(self.options.get(name)) + new for name, new in more.items() if new}
+            data, loading = _load(self.source, options)
+            for earlier in self.left_out:
+                data = leave_out(data, earlier, self.task)
+            question = replace(question, data=data, loading=loading, options=options)
+        if remedy.left_out is not None:
+            data = question.data.take(np.delete(np.arange(len(question.data.X)), remedy.left_out))
+            question = replace(question, data=data, left_out=[*self.left_out, kind])
+        return question if remedy.clusters is None else replace(question, clusters=remedy.clusters)
 
 
 def ask(
@@ -53,14 +102,18 @@ def ask(
     max_features: int | None = None,
     model: Any = "auto",
     test: Any = None,
+    positive: Any = None,
+    as_is: Any = (),
     **reading: Any,
 ) -> Question:
     """Read a bundled table, a file, a frame or a Dataset. `reading` holds further arguments of `load_table`."""
     if groups is not None and time is not None:
         raise ValueError("Give --groups or --time, not both: groups to predict for new subjects, time for later rows.")
     for argument, column in {"target": target, "groups": groups, "time": time}.items():
-        if not isinstance(column, str | int | None) or column is False:
+        if not isinstance(column, str | int | None) or column is False or (column is True and argument != "time"):
             raise ValueError(f"{argument} takes the name of a column. Add its values to the table, and name that.")
+    for kind in (as_is := listed(as_is)):
+        check_choice("as_is (--as-is)", kind, SAFEGUARDS)
     if max_features is not None:
         check_count("max_features", max_features)
     task = task_for(task, [] if isinstance(model, str) else [model], metric)
@@ -71,7 +124,7 @@ def ask(
         "target": target,
         "task": None if task == "auto" else task,
         "keep": [*keep, *adjust],
-        "aside": [column for column in (groups, time) if column is not None],
+        "aside": [column for column in (groups, time) if column is not None and column is not True],
     }
     options = {name: value for name, value in (given | reading).items() if not _is_unset(value)}
     data, loading = _load(source, options)
@@ -81,7 +134,7 @@ def ask(
         loading,
         _digest(source, data),
         groups=None if groups is None else column_name(data, groups),
-        time=None if time is None else column_name(data, time),
+        time=time if time is None or time is True else column_name(data, time),
         keep=list(dict.fromkeys(column_name(data, typed) for typed in keep)),
         task=task,
         metric=metric,
@@ -91,7 +144,17 @@ def ask(
         test=test,
         joins=joins,
         files=[os.path.abspath(os.path.expanduser(path)) for path in (source, test, *joins) if is_path(path)],
+        positive=positive,
+        as_is=as_is,
+        source=source,
+        options=options,
     )
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, Mapping):
+        return [f"{column}={code}" for column, codes in value.items() for code in listed(codes)]
+    return listed(value)
 
 
 def _is_unset(value: Any) -> bool:
@@ -104,12 +167,12 @@ def _is_bundled(source: Any) -> bool:
 
 def _load(source: Any, options: dict[str, Any]) -> tuple[Dataset, str]:
     """The table, and the expression that reads it. One that was given in memory is called `table` there."""
-    arguments = "".join(f", {name}={_as_code(value)}" for name, value in options.items())
+    arguments = "".join(f", {name}={_as_code(value, name == 'join')}" for name, value in options.items())
     if _is_bundled(source):
         name = str(source).lower()
         source, code = load_dataset(name), f"fs.load_dataset({name!r})"
     else:
-        code = repr(str(source)) if is_path(source) else "table"
+        code = _as_code(source, True) if is_path(source) else "table"
     if isinstance(source, Dataset) and not options and _is_named(source):
         return source, code
     data = load_table(source, **options)
@@ -124,11 +187,14 @@ def _is_named(data: Dataset) -> bool:
     return all(isinstance(name, str) for name in [*data.X.columns, *pd.DataFrame(data.y).columns])
 
 
-def _as_code(value: Any) -> str:
+def _as_code(value: Any, is_file: bool) -> str:
+    """A file goes by its name alone, unless it lies below the working folder: the code is handed over."""
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_as_code, value))}]"
-    if isinstance(value, os.PathLike):
-        return repr(str(value))
+        return f"[{', '.join(_as_code(part, is_file) for part in value)}]"
+    if is_file and is_path(value):
+        path = Path(os.path.abspath(os.path.expanduser(value)))
+        is_below = not Path(value).expanduser().is_absolute() and path.is_relative_to(Path.cwd())
+        return repr(Path(value).as_posix() if is_below else path.name)
     return "other_table" if hasattr(value, "columns") else repr(value)
 
 

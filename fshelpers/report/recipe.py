@@ -16,7 +16,11 @@ def recipe(question: Question, selected: list[str], metric: str, task: str, seed
     """
     imports: set[str] = set()
     settings = [_spelt_out(question.model, imports), repr(metric), "keep=selected"]
-    lines = [f"data = {question.loading}", f"selected = {selected!r}"]
+    lines = [f"data = {question.loading}"]
+    for kind in question.left_out:
+        imports.add("from fshelpers.report.data_checks import leave_out")
+        lines.append(f"data = leave_out(data, {kind!r}, {question.task!r})")
+    lines.append(f"selected = {selected!r}")
     columns = "selected"
     if question.adjust:
         lines.append(f"covariates = {question.adjust!r}")
@@ -24,6 +28,8 @@ def recipe(question: Question, selected: list[str], metric: str, task: str, seed
         columns = "selected + covariates"
     if question.time is not None:
         settings.append("time_ordered=True")
+    if question.positive is not None:
+        settings.append(f"positive={question.positive!r}")
     settings += [f"task={task!r}", f"random_state={seed}"]
     fitting = {"y": "data.y"}
     if question.groups is not None:
@@ -32,7 +38,7 @@ def recipe(question: Question, selected: list[str], metric: str, task: str, seed
         fitting["sample_weight"] = "data.weights"
     lines.append(f"X = data.X[{columns}]")
     rows = ""
-    if question.time is not None:
+    if isinstance(question.time, str):
         lines.append(f"in_order = data.set_aside[{question.time!r}].to_numpy().argsort(kind='stable')")
         rows = ".iloc[in_order]"
     arguments = ", ".join([f"X{rows}", *(f"{name}={value}{rows}" for name, value in fitting.items())])

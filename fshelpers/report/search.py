@@ -10,21 +10,25 @@ from sklearn.base import clone
 from fshelpers.core.design import Design
 from fshelpers.evaluation.nested import evaluate
 from fshelpers.evaluation.result import Evaluation
-from fshelpers.report.findings import SELECTION, score_in
+from fshelpers.report.evidence import weigh_evidence
+from fshelpers.report.findings import SELECTION
 from fshelpers.report.plan import Plan
 from fshelpers.report.verdict import Verdict, decide
-from fshelpers.validation.scoring import ALL_COLUMNS
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Search:
-    """`selector` saw every row of `design`, and `evaluation` repeated its whole choice in each fold."""
+    """`selector` saw every row of `design`, and `evaluation` repeated its whole choice in each fold.
+
+    `facts` are the figures behind the verdict, for `Findings.in_units`.
+    """
 
     design: Design
     selector: Any
     evaluation: Evaluation
     verdict: Verdict
     selected: list[str]
+    facts: dict[str, float]
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -61,22 +65,16 @@ def validate(design: Design, selector: Any, plan: Plan, n_jobs: int | None, impo
         random_state=selector.random_state,
         n_jobs=n_jobs,
     )
-    scores = evaluation.summary.set_index("selector")
-    forced = list(selector.keep or [])
     chosen = evaluation.chosen[SELECTION].drop(columns=selector.adjust or [])
-    verdict = decide(
-        selector.verdict_,
-        found_share=chosen.any(axis=1).mean(),
-        gain=score_in(scores, SELECTION, "vs_guessing"),
-        against_all=score_in(scores, SELECTION, "vs_all"),
-        gain_of_all=score_in(scores, ALL_COLUMNS, "vs_guessing"),
-    )
+    evidence, gain = weigh_evidence(design, evaluation, chosen)
+    verdict = decide(selector.verdict_, evidence)
+    facts = {"gain": gain.score, "gain_low": gain.low, "gain_high": gain.high, "detectable": evidence.detectable}
     if not verdict.has_model:
-        return Search(design, selector, evaluation, verdict, forced)
+        return Search(design, selector, evaluation, verdict, list(selector.keep or []), facts)
     if selector.verdict_ == "no_signal":  # the folds surely found what the one choice on all rows missed
         agreed = _agreed(chosen)
         selector = choose(design, plan, n_jobs, keep=agreed, max_features=len(agreed))
-    return Search(design, selector, evaluation, verdict, design.table.names[selector.order_].tolist())
+    return Search(design, selector, evaluation, verdict, design.table.names[selector.order_].tolist(), facts)
 
 
 def _agreed(chosen: pd.DataFrame) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fshelpers.core.messages import plural
-from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
+from fshelpers.report.findings import SELECTION, Caution, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, score_text, with_interval
 from fshelpers.validation.metrics import OF_ONE_CLASS
 from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
@@ -13,6 +13,14 @@ SKEWED = 1.0
 STEADY = 0.8
 MOST_CLASSES_NAMED = 8
 MOST_PRINTED = 40
+ANY_CORRELATION = 0.8
+LOSSES = {"classify": "log-loss", "regress": "squared error", "survival": "partial-likelihood loss"}
+COMPARISONS = {
+    "better": "is a clear gain",
+    "same": "rules out a loss that matters",
+    "unsure": "does not rule out a loss that matters",
+    "worse": "is a clear loss",
+}
 MEANINGS = {
     "accuracy": "the share of right answers",
     "balanced_accuracy": "the share of each class that is recognised, averaged over the classes",
@@ -57,12 +65,17 @@ def headline(found: Findings) -> str:
     beyond = f" beyond {joined(setting.adjust)}" if setting.adjust else ""
     if verdict.diffuse:
         return f"No set can be recommended: the {features} predict {target}{beyond} together, but no choice held up."
+    if verdict.too_little_evidence:
+        return f"Too little evidence: {_rows(setting)} cannot show whether any feature predicts {target}{beyond}."
     if not verdict.has_model:
         subject = "the one feature was not" if setting.candidates == 1 else f"none of the {features} was"
         return f"No signal: {subject} shown to predict {target}{beyond}."
+    if verdict.may_be_leakage:
+        suspects = first_names(found.selected if found.without is None else found.without.suspects, 3)
+        return f"Not confirmed: only {suspects} can predict {target}{beyond}, and so exactly that it may be leakage."
     if not verdict.confirmed:
         candidates = "1 feature is a candidate" if count == 1 else f"{count:,} features are candidates"
-        doubt = f"cross-validation showed no sure gain over {baseline(setting)}"
+        doubt = f"there is too little evidence of a gain over {baseline(setting)}"
         return f"Not confirmed: {candidates} for {target}, but {doubt}."
     if verdict.kind == "keep_all" and count == 1:
         return f"Keep {found.selected[0]}, the only feature that varies: it predicts {target}{beyond}."
@@ -73,24 +86,32 @@ def headline(found: Findings) -> str:
     start = f"Keep {count:,} of the {features}: {subject} {target}{beyond}"
     if verdict.against_all == "worse":
         gain, shortfall = found.scores.loc[SELECTION, ["vs_guessing", "vs_all"]]
-        share = percent(gain / (gain - shortfall))
+        share = percent(max(gain, 0) / (max(gain, 0) - shortfall))
         return f"{start}, with {share} of the improvement that all {setting.candidates:,} make over the baseline."
+    if verdict.against_all == "unsure":
+        behind = found.scores.loc[SELECTION, "vs_all"] < 0
+        return f"{start}, though all {setting.candidates:,} may do better." if behind else f"{start}."
     comparison = "better than" if verdict.against_all == "better" else "with no clear loss against"
     return f"{start} {comparison} all {setting.candidates:,}."
+
+
+def _rows(setting: Setting) -> str:
+    rows = plural(setting.rows, "row")
+    if setting.subjects is not None:
+        return f"{rows} from {plural(setting.subjects, 'subject')}"
+    return f"{rows} in time order" if setting.time or setting.folds_in_order else rows
 
 
 def expectation(found: Findings) -> str:
     """What to expect of the model, in the user's own units."""
     setting, facts = found.setting, found.in_units
     if not found.verdict.has_model:
-        return "More rows, or other measurements, may change that. No model was saved."
+        return f"{sensitivity(found)} More rows, or other measurements, may change that. No model was saved.".strip()
     rows = "new rows" if setting.groups is None else f"new subjects ({setting.groups})"
-    start = f"On {rows if setting.time is None else 'later rows'}"
+    start = f"On {'later rows' if setting.time or setting.folds_in_order else rows}"
     if setting.task == "survival":
-        return (
-            f"{start}, the one of two whose event comes first is given the higher risk "
-            f"{percent(found.score().score)} of the time."
-        )
+        share = percent(found.score().score)
+        return f"{start}, the model ranks the earlier of two events as the higher risk for {share} of the pairs."
     if setting.task == "regress":
         error, otherwise = (amount(facts[key], setting.unit) for key in ("error", "baseline_error"))
         return (
@@ -107,6 +128,43 @@ def expectation(found: Findings) -> str:
         f"{start}, the model names the right class {percent(facts['accuracy'])} of the time. The commonest class "
         f"holds {percent(commonest)} of the rows."
     )
+
+
+def sensitivity(found: Findings) -> str:
+    """What a search that found nothing could have missed."""
+    weakest = found.in_units.get("detectable")
+    if weakest is None or found.verdict.diffuse:
+        return ""
+    if weakest > ANY_CORRELATION:
+        return "Even a strong predictor could have been missed."
+    return f"A feature whose correlation with the target is under about {weakest:.2f} could have been missed."
+
+
+def evidence(found: Findings) -> str:
+    """The gain on held-out rows, where the score's own difference from the baseline does not show it."""
+    facts, setting = found.in_units, found.setting
+    if not found.verdict.confirmed or found.scores.loc[SELECTION, "vs_guessing_low"] > 0 or "gain" not in facts:
+        return ""
+    gain, low, high = (percent(facts[key]) for key in ("gain", "gain_low", "gain_high"))
+    return (
+        f"The folds' scores alone are too few to show a gain, but the held-out rows do: the {LOSSES[setting.task]} is "
+        f"{gain} lower than for {baseline(setting)} (95% interval {low} to {high})."
+    )
+
+
+def unused(found: Findings) -> str:
+    """The columns that the reader left out unasked, although they hold values."""
+    columns = found.tables["columns"]
+    columns = columns[(columns["role"] == "left out") & columns["kind"].isin(["free text", "identifier", "date"])]
+    columns = columns[~columns["column"].isin([found.setting.groups, found.setting.time])]
+    columns = columns.sort_values("kind", key=lambda kinds: kinds != "free text", kind="stable")
+    names = [f"{row.column} ({row.kind})" for row in columns.itertuples()]
+    return f"Not used: {first_names(names, 8)}. To use such a column, name it with keep (--keep)." if names else ""
+
+
+def heading(caution: Caution) -> str:
+    """What a warning is called: the study has already acted on a safeguard."""
+    return "Safeguard" if caution.mended else "Warning"
 
 
 def skew(found: Findings) -> str:
@@ -130,10 +188,10 @@ def comparison(found: Findings) -> str:
     metric = found.setting.metric
     gain, *ends = (as_shown(value, metric) for value in score_in(found.scores, SELECTION, "vs_all"))
     low, high = (in_metric(end, metric) for end in sorted(ends))
-    meaning = {"better": "a clear gain", "same": "within chance", "worse": "a clear loss"}[found.verdict.against_all]
+    meaning = COMPARISONS[found.verdict.against_all]
     return (
         f"Against all features, the selection changes the {metric_label(metric)} by {in_metric(gain, metric)} "
-        f"(95% interval {low} to {high}), which is {meaning}."
+        f"(95% interval {low} to {high}), which {meaning}."
     )
 
 
@@ -238,8 +296,9 @@ def in_brief(found: Findings) -> list[str]:
     lines = [headline(found)]
     if found.verdict.has_model:
         lines += [first_names(found.selected, MOST_PRINTED)]
-        lines += [expectation(found), f"Nested {score}", second_cohort(found), alternative(found)]
+        lines += [expectation(found), f"Nested {score}", evidence(found), second_cohort(found), alternative(found)]
     else:
-        lines += [scores_without_signal(found)]
-    lines += [f"Warning: {caution.message}" for caution in found.cautions if not caution.minor]
+        lines += [scores_without_signal(found), sensitivity(found)]
+    lines += [f"{heading(caution)}: {caution.message}" for caution in found.cautions if not caution.minor]
+    lines += [unused(found)]
     return [line for line in lines if line]

@@ -1,5 +1,6 @@
 """The study of one table, step by step: data checks, the choice, its nested validation, and the findings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,18 +9,18 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count
 from fshelpers.core.progress import status
-from fshelpers.report.cautions import FEW_ROWS, Circumstances, share_of_copies, weigh
+from fshelpers.report.cautions import weigh
 from fshelpers.report.cohort import read_cohort, score_cohort
-from fshelpers.report.data_checks import Trap, find_traps
 from fshelpers.report.data_checks.target import counts_or_classes
 from fshelpers.report.describing import describe_effects, describe_in_units, describe_tables
 from fshelpers.report.findings import SELECTION, Alternative, Findings, score_in
-from fshelpers.report.leakage import are_plausible, suspects_of
+from fshelpers.report.leakage import Suspects
 from fshelpers.report.model import Model
 from fshelpers.report.plan import Plan, make_plan
 from fshelpers.report.question import Question
 from fshelpers.report.recipe import recipe
 from fshelpers.report.result import Study
+from fshelpers.report.safeguards import make_safe
 from fshelpers.report.search import Search, choose, validate
 from fshelpers.report.setting import describe_setting, positive_of
 from fshelpers.validation.metrics import read_metric
@@ -32,37 +33,21 @@ def study_table(question: Question, *, seed: int = 0, quick: bool = False, n_job
     """Check the data, choose the features, and validate that choice by nested cross-validation."""
     check_count("seed", seed, 0)
     with status("Checking the data") as tell:
+        _check_size(question)
+        question, mended, traps = make_safe(question)
         design = _design_of(question)
         target = design.target
         metric = read_metric(question.metric or ("balanced_accuracy" if target.is_class else None), target)
         if question.test is not None:
             read_cohort(question, target, [])  # a fault in it is told before the long work
-        traps = _checks(question, design)
-        copies_grouped = design.independent and _has_many_copies(question, traps)
-        if copies_grouped:
-            design = replace(design, groups=pd.factorize(pd.util.hash_pandas_object(question.data.X, index=False))[0])
+        traps += counts_or_classes(question.data, target) if question.task == "auto" else []
         plan = make_plan(question, target.task, metric.name, quick, seed)
-
-        tell("Choosing the features")
-        suspects = suspects_of(traps, question)
-        in_doubt = suspects if are_plausible(suspects, question, target) else []
-        left_out = [] if in_doubt else suspects
-        selector = choose(_without(design, left_out), plan, n_jobs)
-        if left_out and selector.verdict_ == "no_signal":  # they are all that there is to report
-            left_out = []
-            selector = choose(design, plan, n_jobs)
-
-        tell("Repeating the choice in each fold")
-        search = validate(_without(design, left_out), selector, plan, n_jobs)
-        without = None
-        if in_doubt:
-            tell("Repeating the study without the features that may be leakage")
-            without = _alternative(design, in_doubt, plan, n_jobs)
+        search, suspects, without = _search(design, Suspects.among(traps, question, target), plan, n_jobs, tell)
 
         tell("Describing the result")
         setting = describe_setting(question, search, plan, seed)
         tables = describe_tables(question, search)
-        facts = describe_in_units(search)
+        facts = describe_in_units(search) | search.facts
         found = Findings(setting, search.verdict, search.selected, facts, [], tables, without=without)
         model = None
         if search.verdict.has_model:
@@ -74,9 +59,33 @@ def study_table(question: Question, *, seed: int = 0, quick: bool = False, n_job
             traps += overlap
         often = search.chosen.columns[search.chosen.mean() >= OFTEN]
         used = {found.setting.target, *search.selected, *question.adjust, *often}
-        done = Circumstances(question, search.design, search.selected, used, left_out, in_doubt, copies_grouped)
-        found = replace(found, cautions=weigh(traps, done))
+        private = [*found.private, *(trap.private for trap in [*mended, *traps] if trap.private)]
+        found = replace(found, cautions=weigh(mended, traps, suspects, used), private=private)
         return Study(found, model, question, search.selector, search.evaluation, plan)
+
+
+def _search(
+    design: Design, suspects: Suspects, plan: Plan, n_jobs: int | None, tell: Callable[[str], object]
+) -> tuple[Search, Suspects, Alternative | None]:
+    """The validated choice, what became of the suspects, and if they are in doubt the answer without them."""
+    tell("Choosing the features")
+    others = _without(design, suspects.names)
+    selector = choose(others if suspects.are_left_out else design, plan, n_jobs)
+    if suspects.are_left_out and suspects.are_measured and selector.verdict_ == "no_signal":
+        suspects = suspects.allowed()  # a law of nature looks the same, and they are all that there is to report
+        selector = choose(design, plan, n_jobs)
+    tell("Repeating the choice in each fold")
+    search = validate(others if suspects.are_left_out else design, selector, plan, n_jobs)
+    if suspects.are_left_out or not suspects.names:
+        return search, suspects, None
+    without = None
+    if len(others.table.names) > len(plan.selector.adjust or []):
+        tell("Repeating the study without the features that may be leakage")
+        rest = validate(others, choose(others, plan, n_jobs), plan, n_jobs, importances=False)
+        without = Alternative(suspects.names, rest.verdict, rest.selected, score_in(rest.scores, SELECTION))
+    if search.verdict.has_model and (without is None or not without.verdict.has_model):
+        search = replace(search, verdict=replace(search.verdict, confirmed=False, may_be_leakage=True))
+    return search, suspects, without
 
 
 def _with_model(found: Findings, question: Question, search: Search) -> Findings:
@@ -98,32 +107,21 @@ def _with_model(found: Findings, question: Question, search: Search) -> Findings
     )
 
 
-def _design_of(question: Question) -> Design:
+def _check_size(question: Question) -> None:
     data = question.data
     if len(data.y) < LEAST_ROWS:
         name = pd.DataFrame(data.y).columns[-1]
         raise ValueError(f"Validation needs {LEAST_ROWS} rows with a target; {name!r} has {len(data.y)}.")
     if len(question.adjust) == data.X.shape[1]:
         raise ValueError("Every feature is a covariate, so none is left to choose. Name fewer with adjust (--adjust).")
-    groups, time = (None if name is None else data.set_aside[name] for name in (question.groups, question.time))
-    return Design.read(data.X, data.y, question.task, groups=groups, time=time, sample_weight=data.weights)
 
 
-def _checks(question: Question, design: Design) -> list[Trap]:
-    traps = find_traps(question.data, groups=question.groups, time=question.time, task=design.target.task)
-    return traps + (counts_or_classes(question.data, design.target) if question.task == "auto" else [])
-
-
-def _has_many_copies(question: Question, traps: list[Trap]) -> bool:
-    """Unless the user named groups or a time, the copies of a row then form a group."""
-    return any(trap.kind == "repeated_rows" for trap in traps) and share_of_copies(question.data.X) >= FEW_ROWS
+def _design_of(question: Question) -> Design:
+    _check_size(question)
+    data = question.data
+    rows = {"groups": question.row_groups, "time": question.row_times, "sample_weight": data.weights}
+    return Design.read(data.X, data.y, question.task, positive=question.positive, **rows)
 
 
 def _without(design: Design, names: list[str]) -> Design:
     return design.with_features(np.flatnonzero(~design.table.names.isin(names))) if names else design
-
-
-def _alternative(design: Design, suspects: list[str], plan: Plan, n_jobs: int | None) -> Alternative:
-    others = _without(design, suspects)
-    search = validate(others, choose(others, plan, n_jobs), plan, n_jobs, importances=False)
-    return Alternative(suspects, search.verdict, search.selected, score_in(search.scores, SELECTION))

@@ -30,6 +30,8 @@ STUDY = {
     "drop": Option("COL", "a column that must not be used", list),
     "task": Option("TASK", "classify or regress (default: as the target suggests)", str, ("classify", "regress")),
     "metric": Option("NAME", "a scikit-learn scorer, such as roc_auc"),
+    "positive": Option("LABEL", "of two classes, the one of interest (default: one such as yes, or the rarer)"),
+    "as_is": Option("KIND", "a kind of fault, such as groups, to warn of but not act on", list),
     "missing": Option("CODE", "a mark of a missing value, such as -999, or COL=CODE for one column", list),
     "categorical": Option("COL", "a column whose values are labels, exactly as written", list),
     "sheet": Option("NAME", "the workbook's sheet"),

@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 import fshelpers as fs
 from fshelpers.core.design import Design
 from fshelpers.report.data_checks import find_traps
-from fshelpers.report.data_checks.consecutive import cost_of_consecutive_folds
+from fshelpers.report.data_checks.consecutive import scores_owe_to_neighbours
 
 
 def table(seed=0, rows=300, task="classify"):
@@ -105,7 +105,13 @@ def test_time_order():
 @pytest.mark.parametrize("task", ["classify", "regress"])
 def test_gaps_that_predict_the_target(task):
     frame = table(task=task)
-    assert found(frame.assign(d=frame["d"].mask((frame["y"] > 0) & (frame["e"] > 0)))) == {"informative_gaps": ("d",)}
+    missing = frame["e"] > np.where(frame["y"] > 0, 0, 1.5)
+    assert found(frame.assign(d=frame["d"].mask(missing))) == {"informative_gaps": ("d",)}
+
+
+def test_a_value_that_is_missing_in_one_class_only_is_a_leak():
+    frame = table()
+    assert found(frame.assign(d=frame["d"].mask((frame["y"] > 0) & (frame["e"] > -0.5))))["leak"] == ("d",)
 
 
 def test_having_none_is_neither_a_sentinel_nor_an_informative_gap():
@@ -119,9 +125,9 @@ def test_having_none_is_neither_a_sentinel_nor_an_informative_gap():
 def test_the_order_of_the_rows_costs_only_where_neighbours_stand_in_for_each_other():
     rng = np.random.default_rng(0)
     walks = rng.normal(size=(400, 4)).cumsum(axis=0)
-    assert cost_of_consecutive_folds(Design.read(walks[:, :3], walks[:, 3])) > 1
+    assert scores_owe_to_neighbours(Design.read(walks[:, :3], walks[:, 3]), target_drifts=False)
     X = rng.normal(size=(400, 3))
-    assert abs(cost_of_consecutive_folds(Design.read(X, X[:, 0] + rng.normal(size=400)))) < 0.1
+    assert not scores_owe_to_neighbours(Design.read(X, X[:, 0] + rng.normal(size=400)), target_drifts=True)
 
 
 def test_real_files(reference_data):

@@ -116,7 +116,7 @@ def test_wild_values_of_the_target_are_named_by_their_rows():
     table = make_trial()
     table.loc[[7, 70], "level"] = [2500, -1800]
     study = quick_study(table)
-    assert "7 (2,500), 70 (-1,800)" in major(study)["target_outliers"]
+    assert "7 (2,500), 70 (-1,800)" in " ".join(study.findings.private) and "2,500" not in str(study.summary)
     assert {"dose", "ward"} <= set(study.selected)
 
 
@@ -148,7 +148,8 @@ def test_a_time_to_an_event(tmp_path):
     rng = np.random.default_rng(1)
     ends, last_seen = rng.exponential(100 * np.exp(-table.pop("level"))), rng.uniform(20, 200, 200)
     table = table.assign(days=np.minimum(ends, last_seen).round(1), died=(ends < last_seen) * 1)
-    assert major(quick_study(table, "days")).index[0] == "survival"
+    with pytest.raises(ValueError, match='--event "died"'):
+        quick_study(table, "days")
     study = quick_study(table[:150], "days", event="died", test=table[150:])
     assert {"dose", "ward"} <= set(study.selected) and "risk_groups" in study.figures
     assert study.summary["metric"] == "concordance" and study.summary["test"]["score"] > 0.7
@@ -162,7 +163,8 @@ def test_folds_by_group_remove_what_only_recognising_the_subject_earns():
     table = make_cases(30).drop(columns=["dose", "ward"]).fillna(0).rename_axis("person").reset_index()
     visits = table.loc[table.index.repeat(6)].reset_index(drop=True)
     visits[list("abcd")] += np.random.default_rng(1).normal(0, 0.01, (len(visits), 4))
-    careless, careful = quick_study(visits, model="svm"), quick_study(visits, model="svm", groups="person")
+    careless = quick_study(visits, model="svm", as_is=["groups", "near_copies"])
+    careful = quick_study(visits, model="svm", groups="person")
     assert "groups='person'" in major(careless)["groups"] and "from 30 subjects" in careful._repr_html_()
     assert careless.summary["score"] > 0.75 > careful.summary["score"]
 

@@ -12,11 +12,12 @@ from fshelpers.report.features import describe_contributions
 from fshelpers.report.findings import SELECTION
 from fshelpers.report.numbers import amount, interval_text, percent, score_text
 from fshelpers.report.page import parts, render_fragment
-from fshelpers.report.verdict import Score, decide
+from fshelpers.report.verdict import Evidence, Score, decide
 
 DIFFERENCES = {"above": Score(0.2, 0.1, 0.3), "unsure": Score(0.02, -0.1, 0.14), "below": Score(-0.2, -0.3, -0.1)}
+DIFFERENCES["close"] = Score(0.0, -0.01, 0.01)
 DIFFERENCES["undefined"] = Score(np.nan, np.nan, np.nan)
-CASES = list(product(["selected", "keep_all", "no_signal"], [0.2, 1.0], *[DIFFERENCES] * 3))
+CASES = list(product(["selected", "keep_all", "no_signal"], [0.2, 1.0], *[[True, False]] * 2, DIFFERENCES, [0.2, 0.7]))
 
 
 class NoFigures:
@@ -30,14 +31,15 @@ def text_of(found):
 
 def test_every_combination_tells_one_story(patients):
     pages = {}
-    for choice, share, gain, against_all, gain_of_all in CASES:
-        verdict = decide(choice, share, *(DIFFERENCES[name] for name in (gain, against_all, gain_of_all)))
+    for choice, share, gains, all_gain, against_all, detectable in CASES:
+        verdict = decide(choice, Evidence(share, gains, all_gain, 0.4, DIFFERENCES[against_all], detectable))
         if verdict not in pages:
             pages[verdict] = text_of(replace(patients.findings, verdict=verdict))
         page = pages[verdict]
-        assert ("Keep " in page) == (gain == "above")
-        assert not ("No signal" in page and "above" in (gain, gain_of_all))
-        assert ("Not confirmed" in page) == (gain != "above" and choice != "no_signal" and share > 0.5)
+        assert ("Keep " in page) == gains
+        assert not ("No signal" in page and (gains or all_gain or detectable > 0.4))
+        assert not ("Too little evidence" in page and (gains or all_gain))
+        assert ("Not confirmed" in page) == (not gains and choice != "no_signal" and share > 0.5)
         if not verdict.has_model:
             assert not re.search("better than|contributes|Panels|stable|fshelpers predict|Effects", page)
         if verdict.kind != "selected":
@@ -45,8 +47,14 @@ def test_every_combination_tells_one_story(patients):
         else:
             assert ("a clear gain" in page) == (against_all == "above")
             assert ("is a clear loss" in page) == (against_all == "below")
+            assert ("no clear loss" in page) == (against_all == "close" and gains)
         assert not ("better than all" in page and against_all != "above")
-    assert len(pages) == 10
+    assert len(pages) == 13
+
+
+def test_no_clear_loss_is_not_said_of_a_wide_interval():
+    verdict = decide("selected", Evidence(1.0, True, True, 0.5, Score(-0.17, -0.4, 0.06), 0.5))
+    assert verdict.against_all == "unsure"
 
 
 @pytest.mark.parametrize(("share", "words"), [(1.0, "depends little"), (0.4, "one set among several")])

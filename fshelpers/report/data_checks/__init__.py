@@ -2,18 +2,26 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fshelpers.core.inputs import read_problem
+from fshelpers.core.table import Table
+from fshelpers.core.target import Target
 from fshelpers.datasets.dataset import Dataset
-from fshelpers.report.data_checks.codes import gap_codes
-from fshelpers.report.data_checks.columns import identifiers, informative_gaps, leaks
-from fshelpers.report.data_checks.rows import alike_neighbours, dates_in_order, rare_classes, repeated_rows, subjects
+from fshelpers.report.data_checks.codes import codes_as_numbers
+from fshelpers.report.data_checks.columns import identifiers, informative_gaps
+from fshelpers.report.data_checks.copies import near_copies, repeated_rows
+from fshelpers.report.data_checks.leaks import leaks
+from fshelpers.report.data_checks.order import order_of_dates, order_of_the_file
+from fshelpers.report.data_checks.sentinels import gap_codes
+from fshelpers.report.data_checks.subjects import subject_codes, subjects
 from fshelpers.report.data_checks.survival import unnamed_event
-from fshelpers.report.data_checks.target import target_outliers
-from fshelpers.report.data_checks.trap import Trap
+from fshelpers.report.data_checks.synthetic import synthetic_rows
+from fshelpers.report.data_checks.target import rare_classes, target_outliers
+from fshelpers.report.data_checks.trap import Remedy, Trap
 
-__all__ = ["Trap", "find_traps"]
+__all__ = ["Remedy", "Trap", "find_traps", "leave_out"]
 
 
 def find_traps(data: Dataset, *, groups: Any = None, time: Any = None, task: str = "auto") -> list[Trap]:
@@ -30,28 +38,54 @@ def find_traps(data: Dataset, *, groups: Any = None, time: Any = None, task: str
     -------
     list of Trap
         The gravest first. Their kinds are ``"survival"``, ``"leak"``, ``"target_outliers"``, ``"gap_code"`` (a
-        sentinel), ``"groups"``, ``"time_order"``, ``"repeated_rows"``, ``"informative_gaps"`` (missing values),
-        ``"rare_classes"`` and ``"identifier"``.
+        sentinel), ``"synthetic_rows"``, ``"groups"``, ``"time_order"``, ``"near_copies"``, ``"repeated_rows"``,
+        ``"codes"``, ``"informative_gaps"`` (missing values), ``"rare_classes"`` and ``"identifier"``.
     """
     table, target = read_problem(data.X, data.y, task)
-    groups = _column(data, groups) if isinstance(groups, str) else groups
-    told = groups is not None or (time is not None and time is not False)
-    dated = [] if told else dates_in_order(data)
-    grouped = [] if told else subjects(data, table, by_likeness=not dated)
     target_name = data.y.columns[-1] if isinstance(data.y, pd.DataFrame) else data.y.name
+    groups = _column(data, groups) if isinstance(groups, str) else groups
+    in_time = time is not None and time is not False
+    dependence = [] if groups is not None or in_time else _dependence(data, table, target, target_name)
+    named = next((_column(data, trap.columns[0]) for trap in dependence if trap.kind == "groups"), groups)
+    known = None if named is None else subject_codes(pd.Series(named))
     return [
         *unnamed_event(data, target),
-        *leaks(table, target, _column(data, grouped[0].columns[0]) if grouped else groups),
-        *target_outliers(data, target),
+        *leaks(table, target, known),
+        *target_outliers(data, table, target),
         *gap_codes(table, target, target_name),
-        *grouped,
-        *dated,
-        *([] if told or dated or grouped else alike_neighbours(table, target, target_name)),
+        *synthetic_rows(table, target),
+        *dependence,
         *repeated_rows(table, target, groups),
+        *codes_as_numbers(table, target, known),
         *informative_gaps(table, target),
         *rare_classes(target, target_name, groups),
         *identifiers(data, table, target),
     ]
+
+
+def leave_out(data: Dataset, kind: str, task: str = "auto") -> Dataset:
+    """The table without the rows that a study leaves out for one kind of fault, such as ``"synthetic_rows"``."""
+    kept = np.ones(len(data.X), dtype=bool)
+    for trap in find_traps(data, task=task):
+        if trap.kind == kind and trap.remedy is not None and trap.remedy.left_out is not None:
+            kept[trap.remedy.left_out] = False
+    return data.take(kept)
+
+
+def _dependence(data: Dataset, table: Table, target: Target, target_name: object) -> list[Trap]:
+    """Subjects and dates are named in the table. Only without them is the order or the likeness of the rows asked."""
+    grouped = subjects(data, table, target)
+    repeating = [trap for trap in grouped if trap.remedy is not None]
+    codes = subject_codes(_column(data, repeating[0].columns[0])) if repeating else None
+    dated = order_of_dates(data, table, target, codes)
+    if repeating:
+        return [*repeating[:1], *(trap for trap in dated if trap.remedy is not None)]
+    if any(trap.remedy is not None for trap in dated):
+        return [*grouped, *dated]
+    ordered = order_of_the_file(table, target, target_name)
+    if any(trap.remedy is not None for trap in ordered):
+        return [*grouped, *ordered]
+    return [*grouped, *(dated or ordered), *near_copies(table, target)]
 
 
 def _column(data: Dataset, name: str) -> Any:

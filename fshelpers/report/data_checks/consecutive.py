@@ -1,41 +1,55 @@
 """How much a score owes to rows that resemble their neighbours in the file."""
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+from sklearn.ensemble import ExtraTreesRegressor
 
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
-from fshelpers.report.data_checks.trap import MOST_ROWS
+from fshelpers.core.target import Target
+from fshelpers.information.api import mutual_info
 
 FOLDS = 5
 TREES = 20
 MOST_FEATURES = 30
+LEAST_OWED = 0.2  # of the improvement over the dummy baseline
+LEAST_MORE_ERROR = 0.5
+LEAST_IMPROVEMENT = 0.05
 
 
-def cost_of_consecutive_folds(design: Design) -> float:
-    """The share by which a small forest's error grows when each fold is a run of rows, and not a random draw.
+def scores_owe_to_neighbours(design: Design, target_drifts: bool) -> bool:
+    """Whether a small forest does clearly worse when each fold is a run of rows, and no random draw.
 
-    A forest is used because it is quick to memorise near copies. It is NaN if random folds leave no error to compare.
+    That is, it loses a fifth of its improvement, or its squared error grows by half. A forest is used because it is
+    quick to memorise near copies. If it learns nothing, a better model still might, so then the target decides.
     """
-    design = design.with_features(np.arange(min(len(design.table.names), MOST_FEATURES)))
-    design = design.take(np.arange(min(design.n_rows, MOST_ROWS)))
-    strata = design.target.values if design.target.is_class else np.zeros(design.n_rows)
-    runs = np.empty(design.n_rows, dtype=int)
-    for stratum in np.unique(strata):  # a file that is sorted by class must not lose a class to one fold
+    information = mutual_info(design.table, design.target, "binned", bins=4, bias_correction=True).to_numpy()
+    design = design.with_features(np.argsort(-information, kind="stable")[:MOST_FEATURES])
+    runs = runs_of_rows(design.target, FOLDS)
+    at_random = _improvement(design, np.random.default_rng(0).permutation(runs))
+    if at_random < LEAST_IMPROVEMENT:
+        return target_drifts
+    lost = at_random - _improvement(design, runs)
+    return bool(lost > LEAST_OWED * at_random or lost > LEAST_MORE_ERROR * (1 - at_random))
+
+
+def runs_of_rows(target: Target, count: int) -> np.ndarray:
+    """Each row's run, from 0. Each class is cut on its own, since a sorted file must not lose a class to one fold."""
+    strata = target.values if target.is_class else np.zeros(len(target.values))
+    runs = np.empty(len(strata), dtype=int)
+    for stratum in np.unique(strata):
         rows = np.flatnonzero(strata == stratum)
-        runs[rows] = np.arange(len(rows)) * FOLDS // len(rows)
-    at_random = _error(design, np.random.default_rng(0).permutation(runs))
-    return _error(design, runs) / at_random - 1 if at_random else np.nan
+        runs[rows] = np.arange(len(rows)) * count // len(rows)
+    return runs
 
 
-def _error(design: Design, folds: np.ndarray) -> float:
-    """The number of wrong classes, or the sum of the absolute errors."""
-    kind = ExtraTreesClassifier if design.target.is_class else ExtraTreesRegressor
-    total = 0.0
+def _improvement(design: Design, folds: np.ndarray) -> float:
+    """The share of the variance of the target's ranks, or of its classes' indicators, that the forest explains."""
+    outputs = design.target.ranked().matrix(compact=True)
+    error = 0.0
     for fold in np.unique(folds):
         train, test = design.split((np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)))
         encoder = fit_encoder(train.table, train.target)
-        forest = kind(TREES, max_features=0.3, random_state=0).fit(encoder.transform(train.table), train.target.values)
-        errors = forest.predict(encoder.transform(test.table)) - design.target.values[folds == fold]
-        total += np.count_nonzero(errors) if design.target.is_class else np.abs(errors).sum()
-    return float(total)
+        forest = ExtraTreesRegressor(TREES, max_features=0.5, min_samples_leaf=2, random_state=0)
+        forest.fit(encoder.transform(train.table), outputs[folds != fold].squeeze())
+        error += ((forest.predict(encoder.transform(test.table)) - outputs[folds == fold].squeeze()) ** 2).sum()
+    return float(1 - error / ((outputs - outputs.mean(axis=0)) ** 2).sum())

@@ -1,15 +1,41 @@
 """A warning about a table, and what the searches for one share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fshelpers.core.messages import listed
+from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 
 MOST_ROWS = 5_000
 LEAST_ROWS = 20
+MOST_COLUMNS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Remedy:
+    """The safe reading of a table that has an evident fault.
+
+    Attributes
+    ----------
+    message : str
+        What was seen and what was done, for a study that took this reading.
+    options : dict
+        Arguments of `study`.
+    left_out : ndarray or None
+        The positions of rows to do without.
+    clusters : ndarray or None
+        A number for each row. Rows that share one must stay in one fold.
+    """
+
+    message: str
+    options: dict[str, Any] = field(default_factory=dict)
+    left_out: np.ndarray | None = None
+    clusters: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -25,23 +51,31 @@ class Trap:
         Plain text that says what was seen and what to do.
     mild : bool
         Whether it matters only if one of its columns is used in the model.
+    remedy : Remedy or None
+        What a study does about it, if the fault is evident and one reading is safe.
+    private : str
+        A sentence that names or quotes single rows, and so is not for handing over.
     """
 
     kind: str
     columns: tuple[str, ...]
     message: str
     mild: bool = False
+    remedy: Remedy | None = field(default=None, compare=False, repr=False)
+    private: str = ""
 
 
-def trap_on(kind: str, columns: Iterable[object], message: str, mild: bool = False) -> list[Trap]:
+def trap_on(
+    kind: str, columns: Iterable[object], message: str, mild: bool = False, remedy: Remedy | None = None
+) -> list[Trap]:
     """A trap whose message has the columns in the place of ``{}``, or no trap if there are no columns."""
     names = tuple(map(str, columns))
-    return [Trap(kind, names, message.replace("{}", listed(names), 1), mild)] if names else []
+    return [Trap(kind, names, message.replace("{}", listed(names), 1), mild, remedy)] if names else []
 
 
 def flag(option: str, value: object) -> str:
     """A remedy that works where it is read: on the command line, and in `study`."""
-    return f'--{option} "{value}" (in Python, {option}={str(value)!r})'
+    return f'--{option.replace("_", "-")} "{value}" (in Python, {option}={str(value)!r})'
 
 
 def some_rows(rows: int) -> np.ndarray:
@@ -55,3 +89,18 @@ def is_sorted(target: Target) -> bool:
     if target.is_class:
         return bool(np.count_nonzero(steps) < target.n_classes)
     return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def numeric_ranks(table: Table) -> tuple[np.ndarray, pd.Index]:
+    """Centred ranks of a spread of the numeric features, and their names. A missing value takes the middle rank."""
+    usable = np.flatnonzero(table.varies & ~table.categorical)
+    usable = usable[:: 1 + len(usable) // MOST_COLUMNS]
+    ranks = pd.DataFrame(table.values[:, usable]).rank()
+    return (ranks - ranks.mean()).fillna(0).to_numpy(), table.names[usable]
+
+
+def lag_correlation(values: np.ndarray, pairs: Any = slice(None)) -> np.ndarray:
+    """Each column's correlation between a row and the next, over the chosen `pairs`."""
+    centred = values - values.mean(axis=0)
+    products = (centred[1:] * centred[:-1])[pairs]
+    return products.sum(axis=0) / max(len(products), 1) / np.maximum(centred.var(axis=0), 1e-9)

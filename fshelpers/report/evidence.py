@@ -1,0 +1,95 @@
+"""What the held-out rows of a nested validation show, and what so many rows could have shown."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from fshelpers.core.design import Design
+from fshelpers.core.target import Classes, Survival
+from fshelpers.evaluation.result import Evaluation
+from fshelpers.report.findings import SELECTION, score_in
+from fshelpers.report.verdict import Evidence, Score
+from fshelpers.validation.gain import HeldOut, held_out_gain, is_more_than_drift
+from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
+
+LEVEL = 0.025  # one-sided, as the end of a 95% interval is
+SEARCH_LEVEL = 0.01  # at which the selector tests the best of all its candidates
+POWER = 0.8
+
+
+def weigh_evidence(design: Design, evaluation: Evaluation, chosen: pd.DataFrame) -> tuple[Evidence, Score]:
+    """The evidence, and the share of the baseline's held-out loss that the selection saves.
+
+    A gain is sure if the interval of that share lies above zero, or that of the difference in the metric does.
+    `chosen` is folds by candidate features.
+    """
+    scores = evaluation.summary.set_index("selector")
+    leads = {name: score_in(scores, name, "vs_guessing") for name in (SELECTION, ALL_COLUMNS)}
+    saved, sure = {}, {}
+    for name, lead in leads.items():
+        folds = _held_out(design, evaluation.predictions, name)
+        saved[name] = Score(*held_out_gain(folds).interval())
+        sure[name] = bool(saved[name].low > 0 or lead.low > 0) and is_more_than_drift(folds, LEVEL)
+    evidence = Evidence(
+        found_share=float(chosen.any(axis=1).mean()),
+        gains=sure[SELECTION],
+        all_gain=sure[ALL_COLUMNS],
+        improvement=max(lead.score for lead in leads.values()),
+        against_all=score_in(scores, SELECTION, "vs_all"),
+        detectable=detectable_correlation(effective_rows(design), chosen.shape[1]),
+    )
+    return evidence, saved[SELECTION]
+
+
+def detectable_correlation(rows: float, candidates: int) -> float:
+    """The correlation that stands out among so many candidates in four samples of five, by Fisher's z."""
+    needed = ndtri(POWER) - ndtri(SEARCH_LEVEL / (2 * candidates))
+    return float(np.tanh(needed / np.sqrt(max(rows - 3, 1e-9))))
+
+
+def effective_rows(design: Design) -> float:
+    """How many independent rows of equal weight, in even classes or each with an event, would tell as much."""
+    target = design.target
+    weights = np.ones(design.n_rows) if design.weights is None else design.weights
+    rows = weights.sum() ** 2 / (weights**2).sum()
+    if isinstance(target, Survival):
+        rows *= target.event.mean()
+    elif isinstance(target, Classes):
+        commonest = max(np.bincount(target.values).max() / design.n_rows, 0.5)
+        rows *= 4 * commonest * (1 - commonest)
+    return float(rows / _design_effect(design))
+
+
+def _design_effect(design: Design) -> float:
+    """The factor by which dependent rows raise a variance, if the features hang together as the target does."""
+    outputs = design.target.ranked().matrix()
+    outputs = outputs - outputs.mean(axis=0)
+    variance = np.vdot(outputs, outputs)
+    if design.groups is not None:
+        sums = pd.DataFrame(outputs).groupby(design.group_codes).sum().to_numpy()
+        return max(float(np.vdot(sums, sums) / variance), 1.0)
+    if design.times is None:
+        return 1.0
+    outputs = outputs[np.argsort(design.times, kind="stable")]
+    carried = float(np.vdot(outputs[1:], outputs[:-1]) / variance) ** 2
+    return (1 + carried) / (1 - carried)
+
+
+def _held_out(design: Design, predictions: pd.DataFrame, selector: str) -> list[HeldOut]:
+    design = design.with_features([])
+    own, plain = (predictions[predictions["selector"] == name].groupby("fold") for name in (selector, GUESSING))
+    folds = []
+    for (_, part), (_, baseline) in zip(own, plain, strict=True):
+        rows = part["row"].to_numpy()
+        weights = np.ones(len(rows)) if design.weights is None else design.weights[rows]
+        folds.append(HeldOut(design.take(rows), rows, weights, _outputs(design, part), _outputs(design, baseline)))
+    return folds
+
+
+def _outputs(design: Design, rows: pd.DataFrame) -> np.ndarray:
+    """Rows by outputs. A classifier without probabilities gives 1 to the class that it predicts."""
+    target = design.target
+    if not isinstance(target, Classes):
+        return rows[["prediction"]].to_numpy(dtype=float)
+    given = rows.reindex(columns=[f"probability_{label}" for label in target.classes]).to_numpy(dtype=float)
+    return np.where(np.isnan(given), rows["prediction"].to_numpy()[:, None] == target.class_labels, given)
