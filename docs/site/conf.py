@@ -57,6 +57,7 @@ docs/evidence
 docs/choosing-a-selector
 docs/files
 docs/report
+docs/folder
 docs/command-line
 docs/evaluation
 docs/time-series

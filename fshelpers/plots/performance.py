@@ -1,6 +1,4 @@
-"""Where a model is right and wrong on held-out rows. Each function draws one table of `report.held_out`."""
-
-from typing import Any
+"""Where a model is right and wrong on held-out rows. Each function draws one table of a study."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +8,6 @@ from matplotlib.ticker import PercentFormatter
 from fshelpers.plots.labels import compact_ticks, tick_labels, wrapped
 from fshelpers.plots.style import BLUE, GREY, INK, colours
 
-DOTS: dict[str, Any] = {"s": 9, "alpha": 0.45, "color": BLUE, "linewidths": 0}
 MOST_ANNOTATED = 7
 
 
@@ -69,18 +66,43 @@ def draw_confusion(axes: Axes, counts: pd.DataFrame) -> None:
     axes.grid(visible=False)
 
 
-def draw_agreement(axes: Axes, rows: pd.DataFrame, target: str) -> None:
-    """The `truth` against the `prediction`."""
-    axes.scatter(rows["prediction"], rows["truth"], **DOTS)
-    axes.axline((rows["truth"].mean(),) * 2, slope=1, color=GREY, lw=1)
-    _label(axes, "Truth against prediction", target, wrapped(f"true {target}", 30, 2))
+def draw_agreement(axes: Axes, ranges: pd.DataFrame, target: str) -> None:
+    """The mean `truth` against the mean `prediction`, with the spread of the residuals about it."""
+    _with_spread(axes, ranges, ranges["prediction"])
+    axes.axline((ranges["prediction"].mean(),) * 2, slope=1, color=GREY, lw=1, ls=":")
+    _label(axes, "Truth against prediction (dotted: perfect)", target, wrapped(f"true {target}", 30, 2))
 
 
-def draw_residuals(axes: Axes, rows: pd.DataFrame, target: str) -> None:
-    """The error against the `prediction`."""
-    axes.scatter(rows["prediction"], rows["truth"] - rows["prediction"], **DOTS)
-    axes.axhline(0, color=GREY, lw=1)
+def draw_residuals(axes: Axes, ranges: pd.DataFrame, target: str) -> None:
+    """The mean residual and its spread, against the mean `prediction`."""
+    _with_spread(axes, ranges, 0.0)
+    axes.axhline(0, color=GREY, lw=1, ls=":")
     _label(axes, "Residuals", target, "true − predicted")
+
+
+def draw_errors(axes: Axes, bars: pd.DataFrame, target: str) -> None:
+    """A histogram whose bars, from `low` to `high`, have their `share` as their area."""
+    widths = bars["high"] - bars["low"]
+    axes.bar(bars["low"], bars["share"] / widths, widths, align="edge", color=BLUE, alpha=0.6, ec="white", lw=0.5)
+    axes.axvline(0, color=GREY, lw=1, ls=":")
+    axes.set(title="Distribution of the residuals", xlabel=wrapped(f"true − predicted {target}", 40, 2))
+    axes.set(ylabel="density (area: share of the rows)", yticks=[])
+    compact_ticks(axes.xaxis)
+
+
+def _with_spread(axes: Axes, ranges: pd.DataFrame, base: pd.Series | float) -> None:
+    """The residuals of each range of the prediction, above `base`."""
+    places = ranges["prediction"]
+    means = base + ranges["truth"] - places
+    axes.plot(places, means, "o-", color=BLUE, ms=3.5, lw=1.2, label="mean")
+    for low, high, label, alpha in (("low", "high", "middle half", 0.3), ("lower", "higher", "middle 80%", 0.12)):
+        if ranges[low].notna().all():
+            ends = (base + ranges[low], base + ranges[high])
+            if len(ranges) > 1:
+                axes.fill_between(places, *ends, color=BLUE, alpha=alpha, lw=0, label=label)
+            else:
+                axes.vlines(places, *ends, color=BLUE, alpha=alpha, lw=8, label=label)
+    axes.legend(frameon=False, handlelength=1.2, labelspacing=0.2)
 
 
 def _label(axes: Axes, title: str, target: str, ylabel: str) -> None:

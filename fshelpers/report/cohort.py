@@ -19,6 +19,7 @@ from fshelpers.report.findings import Cohort
 from fshelpers.report.held_out import in_units
 from fshelpers.report.model import Model
 from fshelpers.report.question import Question
+from fshelpers.report.summaries import LEAST_ROWS
 from fshelpers.report.verdict import Score
 from fshelpers.validation.metrics import Metric
 
@@ -32,8 +33,11 @@ def read_cohort(question: Question, target: Target, features: list[str]) -> tupl
     """The second cohort's rows that have a target, and that target as the model has it."""
     reading = reading_of(question.data)
     rows = read_again(question.test, reading, features, target=True, join=question.joins or None).with_target()
-    if len(rows.y) < 2:
-        raise ValueError(f"The test table needs two rows with a value of {reading.target!r}; it has {len(rows.y)}.")
+    if len(rows.y) < LEAST_ROWS:
+        raise ValueError(
+            f"The test table needs {LEAST_ROWS} rows with a value of {reading.target!r}; it has {len(rows.y)}. "
+            "For fewer rows, leave it out and use predict."
+        )
     if isinstance(target, Survival):
         return rows, Survival.of(rows.y.iloc[:, 1].to_numpy(float), rows.y.iloc[:, 0].to_numpy(bool)).labels
     if not isinstance(target, Classes):

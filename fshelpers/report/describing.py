@@ -10,16 +10,18 @@ from fshelpers.core.target import Classes, Survival
 from fshelpers.evaluation.effects import effects
 from fshelpers.evaluation.stability import stand_ins
 from fshelpers.report import held_out
+from fshelpers.report.effects import rests_on_few_rows, without_single_rows
 from fshelpers.report.features import describe_columns, describe_contributions, describe_features
 from fshelpers.report.findings import SELECTION, score_in
 from fshelpers.report.profiles import target_profile
 from fshelpers.report.question import Question
+from fshelpers.report.residuals import residual_tables
+from fshelpers.report.risk_groups import risk_tables
 from fshelpers.report.search import Search
 from fshelpers.report.setting import positive_of
 from fshelpers.validation.scoring import GUESSING
 
 MOST_PROFILES = 24
-MOST_FOLLOWED = 5000
 
 
 def describe_in_units(search: Search) -> dict[str, float]:
@@ -63,7 +65,10 @@ def describe_effects(question: Question, search: Search, seed: int) -> tuple[pd.
     if isinstance(target, Classes) and positive_of(target) == target.class_labels[0]:  # odds are of the second class
         design = replace(design, target=Classes(1 - target.values, target.classes[::-1]))
     table = effects(design, names.get_indexer(search.selected), random_state=seed)
-    return table.assign(substitutes=table["substitutes"].map(list)), list(table.attrs["notes"])
+    notes = list(table.attrs["notes"])
+    counts = pd.Series(target.labels).astype(str).value_counts().to_dict() if target.is_class else {}
+    table = without_single_rows(table, rests_on_few_rows(table, design), counts)
+    return table.assign(substitutes=table["substitutes"].map(list)), notes
 
 
 def _predictions(search: Search, selector: str) -> pd.DataFrame:
@@ -77,13 +82,12 @@ def _performance(search: Search) -> dict[str, pd.DataFrame]:
     if isinstance(target, Classes):
         return held_out.class_tables(rows, positive_of(target))
     if not isinstance(target, Survival):
-        return {"residuals": held_out.residual_sample(rows)}
+        return residual_tables(rows.drop_duplicates("row"))
     # Each fold has a model of its own, so risks are compared as ranks within their fold.
     ranks = rows.groupby("fold")["prediction"].rank(pct=True).groupby(rows["row"]).mean()
-    ranks = ranks.sample(min(len(ranks), MOST_FOLLOWED), random_state=0)
     weights = rows.groupby("row")["weight"].first()[ranks.index]
     followed = {"time": target.time[ranks.index], "event": target.event[ranks.index]}
-    return {"risks": pd.DataFrame(followed | {"risk": ranks.to_numpy(), "weight": weights.to_numpy()})}
+    return risk_tables(pd.DataFrame(followed | {"risk": ranks.to_numpy(), "weight": weights.to_numpy()}))
 
 
 def _panels(search: Search) -> pd.DataFrame:

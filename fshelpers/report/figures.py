@@ -18,7 +18,7 @@ from fshelpers.plots.bars import draw_bars, height_for
 from fshelpers.plots.labels import shortened, wrapped
 from fshelpers.plots.profiles import draw_profile
 from fshelpers.plots.scores import draw_panels
-from fshelpers.plots.survival import plot_risk_groups
+from fshelpers.plots.survival import draw_risk_groups
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.validation.scoring import ALL_COLUMNS
 from fshelpers.validation.wording import metric_label
@@ -121,10 +121,11 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
     if "confusion" in tables:
         drawings["confusion"] = partial(_confusion, counts=tables["confusion"])
     if "residuals" in tables:
-        drawings["agreement"] = partial(performance.draw_agreement, rows=tables["residuals"], target=setting.target)
-        drawings["residuals"] = partial(performance.draw_residuals, rows=tables["residuals"], target=setting.target)
-    if "risks" in tables:
-        drawings["risk_groups"] = partial(_risk_groups, rows=tables["risks"], time_name=setting.target)
+        drawings["agreement"] = partial(performance.draw_agreement, ranges=tables["residuals"], target=setting.target)
+        drawings["residuals"] = partial(performance.draw_residuals, ranges=tables["residuals"], target=setting.target)
+        drawings["errors"] = partial(performance.draw_errors, bars=tables["errors"], target=setting.target)
+    if "risk_groups" in tables:
+        drawings["risk_groups"] = partial(_risk_groups, found=found)
     return drawings
 
 
@@ -163,9 +164,7 @@ def _confusion(axes: Axes, counts: pd.DataFrame) -> None:
     performance.draw_confusion(axes, counts)
 
 
-def _risk_groups(axes: Axes, rows: pd.DataFrame, time_name: str) -> None:
+def _risk_groups(axes: Axes, found: Findings) -> None:
     _resize(axes, WIDTH + 0.4, 4.2)
-    title = "Kaplan-Meier curves by held-out risk"
-    plot_risk_groups(
-        rows["time"], rows["event"], rows["risk"], axes, weights=rows["weight"], time_name=time_name, title=title
-    )
+    draw_risk_groups(axes, found.tables["risk_groups"], found.tables["at_risk"], found.setting.target)
+    axes.set_title("Kaplan-Meier curves by held-out risk")

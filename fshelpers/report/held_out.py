@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import skew
-from sklearn.metrics import roc_curve
 
 from fshelpers.core.intervals import wilson
+from fshelpers.report.summaries import LEAST_ROWS, equal_shares, middle, outward, range_of, round_cuts
 
 MOST_CURVES = 6
 MOST_CLASSES = 16
-MOST_POINTS = 1000
 CURVE_POINTS = 150
 MOST_BINS = 10
 ROWS_A_BIN = 15
@@ -28,7 +27,7 @@ def in_units(rows: pd.DataFrame, task: str, positive: Any) -> dict[str, float]:
         facts = {"error": _mean(errors, weights)}
         if (rows["truth"] > 0).all():
             relative = np.quantile(errors / rows["truth"], 0.5, weights=weights, method="inverted_cdf")
-            facts["relative_error"] = float(relative)
+            facts["relative_error"] = float(f"{relative:.2g}")
         return facts
     right = rows["truth"] == rows["prediction"]
     facts = {"accuracy": _mean(right, weights)}
@@ -40,13 +39,21 @@ def in_units(rows: pd.DataFrame, task: str, positive: Any) -> dict[str, float]:
 
 
 def shape_of(values: np.ndarray) -> dict[str, float]:
-    """What a remark on a skewed target needs."""
-    return {"skewness": float(skew(values)), "median": float(np.median(values)), "largest": float(values.max())}
+    """What a remark on a skewed target needs. `largest` is rounded up."""
+    median = middle(values)
+    return {"skewness": float(skew(values)), "median": median, "largest": outward(median, values.max())[1]}
 
 
 def class_tables(rows: pd.DataFrame, positive: Any) -> dict[str, pd.DataFrame]:
-    """The `confusion` of the classes and, if the model gives probabilities, their `curves` and `calibration`."""
-    common = rows["truth"].value_counts().index
+    """The `confusion` of the classes and, if the model gives probabilities, their `curves` and `calibration`.
+
+    A class of fewer than five rows is not shown.
+    """
+    rows = rows[rows["weight"] > 0]
+    sizes = rows.drop_duplicates("row")["truth"].value_counts()
+    common = sizes.index[sizes >= LEAST_ROWS]
+    if len(common) < 2:
+        return {}
     tables = {"confusion": _confusion(rows, common[:MOST_CLASSES].sort_values())}
     shown = [positive] if positive is not None else common[:MOST_CURVES].tolist()
     columns = {label: f"probability_{label}" for label in shown}
@@ -55,13 +62,6 @@ def class_tables(rows: pd.DataFrame, positive: Any) -> dict[str, pd.DataFrame]:
             parts = {str(label): summarise(rows, rows["truth"] == label, rows[columns[label]]) for label in shown}
             tables[name] = pd.concat(parts, names=["class"]).reset_index(level=0).reset_index(drop=True)
     return tables
-
-
-def residual_sample(rows: pd.DataFrame) -> pd.DataFrame:
-    """The `truth` and `prediction` of some rows, shuffled, so that none can be traced by its place."""
-    once = rows.drop_duplicates("row")
-    shown = once.sample(min(len(once), MOST_POINTS), random_state=0)
-    return shown[["truth", "prediction"]].astype(float).reset_index(drop=True)
 
 
 def _mean(values: pd.Series, weights: pd.Series) -> float:
@@ -77,22 +77,29 @@ def _confusion(rows: pd.DataFrame, classes: pd.Index) -> pd.DataFrame:
     return cells.drop(columns="weight").assign(share=shares).astype({"truth": str, "prediction": str})
 
 
+def _least_predictions(rows: pd.DataFrame) -> int:
+    """So many predictions are surely of five rows, although each repeat of the validation predicts a row again."""
+    return LEAST_ROWS * int(rows["row"].value_counts().max())
+
+
 def _curve(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) -> pd.DataFrame:
-    false_rate, true_rate, thresholds = roc_curve(
-        actual, probability, sample_weight=rows["weight"], drop_intermediate=False
-    )
-    prevalence = _mean(actual, rows["weight"])
-    found = pd.Series(true_rate * prevalence)
-    curve = pd.DataFrame(
+    """The result of flagging the rows at or above each round threshold. The first point flags none."""
+    weights = rows["weight"].to_numpy()
+    cases, others = weights * actual.to_numpy(), weights * ~actual.to_numpy()
+    # Points are spread evenly along the ROC curve, which gives a rare class as many as the others.
+    along = (cases / cases.sum() + others / others.sum())[np.argsort(probability.to_numpy())].cumsum() / 2
+    shares = np.searchsorted(along, equal_shares(CURVE_POINTS)) / len(rows)
+    cuts = round_cuts(probability, shares, _least_predictions(rows))
+    ranges = range_of(probability, cuts)
+    found, false = (pd.Series([0, *np.bincount(ranges, part)[::-1].cumsum()]) for part in (cases, others))
+    return pd.DataFrame(
         {
-            "threshold": np.minimum(thresholds, 1),
-            "false_positive_rate": false_rate,
-            "sensitivity": true_rate,
-            "precision": found / (found + false_rate * (1 - prevalence)),
+            "threshold": [1.0, *cuts[::-1], 0.0],
+            "false_positive_rate": false / false.iloc[-1],
+            "sensitivity": found / found.iloc[-1],
+            "precision": found / (found + false),
         }
     )
-    steps = np.searchsorted(false_rate + true_rate, np.linspace(0, 2, CURVE_POINTS)).clip(max=len(curve) - 1)
-    return curve.iloc[np.unique(steps)]
 
 
 def _calibration(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) -> pd.DataFrame:
@@ -100,7 +107,8 @@ def _calibration(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) 
     repeats = len(rows) / rows["row"].nunique()
     count = int(np.clip(len(rows) / repeats // ROWS_A_BIN, 2, MOST_BINS))
     bins = []
-    for _, part in rows[rows["weight"] > 0].groupby(np.ceil(probability.rank(pct=True) * count)):
+    cuts = round_cuts(probability, equal_shares(count), _least_predictions(rows))
+    for _, part in rows.groupby(range_of(probability, cuts)):
         weights = part["weight"]
         observed = _mean(actual[part.index], weights)
         low, high = wilson(observed, weights.sum() ** 2 / (weights**2).sum() / repeats)

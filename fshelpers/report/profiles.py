@@ -1,6 +1,7 @@
 """How the target varies with one feature."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.special import gammaincinv
 from fshelpers.core.intervals import wilson
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.report.numbers import amount
+from fshelpers.report.summaries import LEAST_ROWS, central_range, equal_shares, middle, range_of, round_cuts, with_ends
 from fshelpers.validation.metrics import positive_class
 
 MOST_GROUPS = 8
@@ -27,16 +28,20 @@ def target_profile(column: pd.Series, target: Target, weights: np.ndarray | None
     Each `group` has its `rows`, and a range has its median as `middle`. The `value` from `low` to `high` is a numeric
     target's mean with its quartiles, or with a 95% interval the share of the positive `class` or the rate of events.
     With more than two classes, a group has a row for each. Levels without an order of their own are sorted by value.
+
+    Every group has at least five rows. Rarer levels, and a few missing values, join another group, whose name says so:
+    if they were left out, their values could be found by subtraction from the total.
     """
     weights = np.ones(len(column)) if weights is None else weights
     column = column.reset_index(drop=True)
+    column = column[weights > 0]
     groups, ordered, ranges = _groups(column)
     summarise = _summary_for(target)
     records = []
-    for group, part in column[weights > 0].groupby(groups, observed=True):
+    for group, part in column.groupby(groups, observed=True):
         rows = part.index.to_numpy()
-        middle = float(part.median()) if ranges and group != MISSING else np.nan
-        records += [(group, middle, len(rows), *found) for found in summarise(rows, weights[rows])]
+        median = middle(part.dropna().to_numpy(dtype=float)) if ranges and group != MISSING else np.nan
+        records += [(group, median, len(rows), *found) for found in summarise(rows, weights[rows])]
     profile = pd.DataFrame(records, columns=COLUMNS)
     if ordered:
         return profile
@@ -48,7 +53,7 @@ def _summary_for(target: Target) -> Any:
     """A function from some rows and their weights to tuples of class, value, low and high."""
 
     def mean(rows: np.ndarray, weights: np.ndarray) -> list[tuple]:
-        quartiles = np.quantile(target.values[rows], [0.25, 0.75], weights=weights, method="inverted_cdf")
+        quartiles = central_range(target.values[rows], weights, 0.5)
         return [("", np.average(target.values[rows], weights=weights), *quartiles)]
 
     if isinstance(target, Survival):
@@ -56,8 +61,8 @@ def _summary_for(target: Target) -> Any:
     if not isinstance(target, Classes):
         return mean
     labels = pd.Series(target.labels).astype(str)
-    common = labels.value_counts().index[:MOST_CLASSES]
-    pooled = labels.where(labels.isin(common), OTHER).to_numpy()
+    common = _common(labels, MOST_CLASSES)
+    pooled = (labels if target.n_classes == 2 else labels.where(labels.isin(common), OTHER)).to_numpy()
     shown = [str(positive_class(target))] if target.n_classes == 2 else list(dict.fromkeys([*common, *pooled]))
     return lambda rows, weights: [(label, *_share(pooled[rows] == label, weights)) for label in shown]
 
@@ -76,28 +81,83 @@ def _event_rate(event: np.ndarray, time: np.ndarray, weights: np.ndarray) -> tup
     return "", events / followed, low / followed, gammaincinv(events + 1, 0.975) / followed
 
 
+def range_name(low: float, high: float) -> str:
+    """Such as ``0.5 to 1,200``."""
+    return " to ".join(dict.fromkeys([_number(low), _number(high)]))
+
+
 def _groups(column: pd.Series) -> tuple[pd.Series, bool, bool]:
     """Each row's label, whether the labels have an order of their own, and whether they are ranges of a number."""
-    categorical = as_table(column.to_frame()).categorical[0]
-    ordered = True
-    many = column.nunique() > MOST_GROUPS
-    if categorical:
-        text = column.astype(str).where(column.notna())
-        levels = sorted(text.value_counts().index[:MOST_GROUPS], key=_natural)
-        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-            levels = [level for level in map(str, column.cat.categories) if level in levels]
-        else:
-            ordered = all(re.search(r"\d", level) for level in levels)
-        labels = text.where(text.isin(levels) | text.isna(), OTHER)
+    present = column.dropna()
+    ordered, ranges = True, False
+    if as_table(column.to_frame()).categorical[0] or len(present) < LEAST_ROWS:
+        labels, levels, ordered = _levels(present)
     else:
-        count = int(np.clip(column.count() // ROWS_A_RANGE, 3, MOST_GROUPS))
-        keys = np.ceil(column.rank(pct=True) * count) if many else column
-        names = _range_names(column.groupby(keys).agg(["min", "max"]))
-        levels = list(names.values())
-        labels = keys.map(names)
-    order = pd.CategoricalDtype(list(dict.fromkeys([*levels, OTHER, MISSING])))
-    ranges = many and not categorical and column.dtype.kind in "iuf"
-    return labels.astype(object).fillna(MISSING).astype(order), ordered, ranges
+        labels, levels, ranges = _ranges(present)
+    labels = labels.astype(object).reindex(column.index).fillna(MISSING)
+    labels, levels = _without_small_groups(labels, list(dict.fromkeys([*levels, OTHER, MISSING])))
+    return labels.astype(pd.CategoricalDtype(levels)), ordered, ranges
+
+
+def _common(labels: pd.Series, most: int) -> list[str]:
+    counts = labels.value_counts()
+    return counts.index[counts >= LEAST_ROWS][:most].tolist()
+
+
+def _levels(column: pd.Series) -> tuple[pd.Series, list[str], bool]:
+    """Each row's level, the common levels, and whether those have an order of their own."""
+    text = column.astype(str)
+    levels = sorted(_common(text, MOST_GROUPS), key=_natural)
+    labels = text.where(text.isin(levels), OTHER)
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        return labels, [level for level in map(str, column.cat.categories) if level in levels], True
+    return labels, levels, all(re.search(r"\d", level) for level in levels)
+
+
+def _ranges(column: pd.Series) -> tuple[pd.Series, list[str], bool]:
+    """Each row's range, the ranges in order, and whether they lie along a scale. A few common values stay apart."""
+    values = _as_numbers(column)
+    distinct, counts = np.unique(values, return_counts=True)
+    many = len(distinct) > MOST_GROUPS
+    shares = equal_shares(int(np.clip(len(values) // ROWS_A_RANGE, 3, MOST_GROUPS)))
+    cuts = round_cuts(values, shares if many else counts.cumsum()[:-1] / len(values))
+    numbers = range_of(values, cuts)
+    whole = not (values % 1).any()
+    names = []
+    for number, (low, high) in enumerate(pairwise(with_ends(values, cuts))):
+        inside = values[numbers == number]
+        if inside.min() == inside.max():  # a value that five rows share is no single row's
+            low = high = inside[0]
+        elif whole:
+            low, high = np.ceil(low), np.ceil(high) - 1
+        names.append(_dates_name(low, high) if column.dtype.kind == "M" else range_name(low, high))
+    labels = pd.Series(np.array(names, dtype=object)[numbers], index=column.index)
+    return labels, names, many and column.dtype.kind in "iuf"
+
+
+def _as_numbers(column: pd.Series) -> np.ndarray:
+    """Dates and durations are in days."""
+    if column.dtype.kind == "M":
+        column = column.dt.tz_localize(None) - pd.Timestamp(0).as_unit("s")
+    return (column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column).to_numpy(dtype=float)
+
+
+def _without_small_groups(labels: pd.Series, levels: list[str]) -> tuple[pd.Series, list[str]]:
+    """A few missing values join the other levels, or else the middle group. A few others join the smallest group."""
+    for small, words in ((MISSING, "missing"), (OTHER, "other")):
+        counts = labels.value_counts()
+        if not 0 < counts.get(small, 0) < LEAST_ROWS or len(counts) == 1:
+            continue
+        hosts = counts.drop(small)
+        if OTHER in hosts:
+            labels = labels.replace(small, OTHER)
+            continue
+        hosts = hosts.reindex([level for level in levels if level in hosts])
+        host = hosts.index[np.searchsorted(hosts.cumsum(), hosts.sum() / 2)] if small == MISSING else hosts.idxmin()
+        name = f"{host} or {words}"
+        labels = labels.replace({small: name, host: name})
+        levels = list(dict.fromkeys(name if level == host else level for level in levels))
+    return labels, levels
 
 
 def _natural(label: str) -> str:
@@ -105,20 +165,10 @@ def _natural(label: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.lower())
 
 
-def _range_names(ends: pd.DataFrame) -> dict[Any, str]:
-    """Names with as few digits as tell the ranges apart."""
-    for digits in range(3, 18):
-        spans = [dict.fromkeys(_short(end, digits) for end in pair) for pair in ends.itertuples(index=False)]
-        names = [" to ".join(span) for span in spans]
-        if len(set(names)) == len(names):
-            break
-    return dict(zip(ends.index, names, strict=True))
+def _number(value: float) -> str:
+    return f"{value:z{',' if abs(value) >= 10_000 else ''}.15g}".replace("-", "−")
 
 
-def _short(value: Any, digits: int) -> str:
-    if isinstance(value, pd.Timestamp):
-        return f"{value:%Y-%m-%d}" if digits == 3 else str(value)
-    if isinstance(value, float):
-        text = f"{value:.0f}" if value.is_integer() and abs(value) < 1e9 else amount(value, digits=digits)
-        return re.sub(r"(\.\d*[1-9])0+$|\.0+$", r"\1", text)
-    return str(value)
+def _dates_name(low: float, high: float) -> str:
+    ends = [(np.datetime64(0, "s") + np.timedelta64(round(days * 86_400), "s")) for days in (low, high)]
+    return " to ".join(dict.fromkeys(str(end).replace("T", " ").removesuffix(" 00:00:00") for end in ends))

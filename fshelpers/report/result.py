@@ -16,6 +16,7 @@ from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Caution, Findings
 from fshelpers.report.methods import methods_paragraph, references_of
 from fshelpers.report.model import Model, NewRowsWarning
+from fshelpers.report.notes import private_lines, with_private_notes
 from fshelpers.report.page import render_fragment
 from fshelpers.report.plan import Plan
 from fshelpers.report.question import Question
@@ -47,6 +48,10 @@ class Study:
     selector: Any = None
     evaluation: Evaluation | None = None
     plan: Plan | None = None
+
+    def __post_init__(self) -> None:
+        """However a study was made, its page and its files quote no cell in a note."""
+        object.__setattr__(self, "findings", with_private_notes(self.findings))
 
     @property
     def verdict(self) -> str:
@@ -163,7 +168,11 @@ class Study:
         return self.model
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write the page, the tables, the figures and the model into `folder`, from which `load_study` opens them."""
+        """Write the page, the tables, the figures and the model into `folder`, from which `load_study` opens them.
+
+        An earlier study there is replaced whole, or after an error not at all. If a file of your own is in the way,
+        nothing is written and a ValueError names it.
+        """
         inputs = [] if self.question is None else self.question.files
         save_study(self.findings, self.model, self._gallery, Path(folder).expanduser(), inputs)
 
@@ -177,5 +186,10 @@ class Study:
     def _repr_html_(self) -> str:
         return render_fragment(self.findings, self._gallery)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """A notebook stores this text beside the page, so it leaves out the private notes."""
+        hint = ["print(study) adds notes that may quote single rows."] if self.findings.private else []
+        printer.text("\n".join([*sentences.in_brief(self.findings), *hint]))
+
     def __repr__(self) -> str:
-        return "\n".join(sentences.in_brief(self.findings))
+        return "\n".join([*sentences.in_brief(self.findings), *private_lines(self.findings.private)])

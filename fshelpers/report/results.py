@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from fshelpers.report.findings import SELECTION, Findings
+from fshelpers.report.folder import refuse_inputs, study_record
+from fshelpers.report.format_1 import to_hand_over
+from fshelpers.report.outputs import replace_files
+from fshelpers.report.ownership import content_hash
 from fshelpers.report.sentences import in_brief
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score
@@ -61,10 +65,17 @@ def result_files(found: Findings) -> dict[str, bytes]:
 
 
 def save_results(study: Any, folder: str | Path) -> None:
-    """Write a study's features.csv and summary.json into `folder`."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for name, content in result_files(study.findings).items():
-        (Path(folder) / name).write_bytes(content)
+    """Write a study's features.csv and summary.json into `folder`: both or neither, and over no file of the user's."""
+    folder = Path(folder).expanduser()
+    files = result_files(to_hand_over(study.findings))
+    record = study_record(folder)
+    if record.hashes and any(record.hashes.get(name) != content_hash(content) for name, content in files.items()):
+        raise ValueError(
+            f"{folder} holds another study, and these two files would not match the rest of it. "
+            "Replace it whole with study.save, or choose another folder."
+        )
+    refuse_inputs(folder, files, [] if study.question is None else study.question.files)
+    replace_files(folder, files, [], record.is_ours)
 
 
 def read_summary(path: str | Path) -> dict[str, Any]:

@@ -15,7 +15,8 @@ import pandas as pd
 
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Alternative, Caution, Cohort, Findings, Setting
-from fshelpers.report.folder import MODEL, STUDY, optional_files, refuse_to_overwrite
+from fshelpers.report.folder import MODEL, PAGE, STUDY, write_study
+from fshelpers.report.format_1 import Format1Findings, opened, to_hand_over
 from fshelpers.report.model import Model
 from fshelpers.report.page import render_page
 from fshelpers.report.results import result_files
@@ -23,12 +24,15 @@ from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score, Verdict
 from fshelpers.validation.models.predictor import Predictor
 
-FORMAT = 1
+FORMAT = 2
 
 
 def save_study(found: Findings, model: Model | None, gallery: Gallery, folder: Path, inputs: Iterable[str]) -> None:
-    """Write every file, and remove those of an earlier study that this one lacks. No file of `inputs` is touched."""
-    files = result_files(found) | {"report.html": render_page(found, gallery).encode()}
+    """Replace the study in `folder`, if any, whole or not at all. No file of the user's is touched."""
+    if isinstance(found, Format1Findings):
+        found = to_hand_over(found)
+        gallery = Gallery(found)
+    files = result_files(found) | {PAGE: render_page(found, gallery).encode()}
     files |= {f"tables/{name}.csv": csv_bytes(table) for name, table in found.tables.items() if name != "features"}
     files |= {f"figures/{name}.svg": gallery.svg(name) for name in gallery.names}
     stored = {"format": FORMAT, "findings": _findings_as_values(found), "model": None}
@@ -37,14 +41,8 @@ def save_study(found: Findings, model: Model | None, gallery: Gallery, folder: P
             model.predictor.save(Path(scratch) / MODEL)
             files[MODEL] = (Path(scratch) / MODEL).read_bytes()
         stored["model"] = _model_as_values(model, files[MODEL])
-    files[STUDY] = json.dumps(_without_nan(stored | {"files": sorted(files)}), allow_nan=False).encode()
-    outdated = set(optional_files(folder)) - set(files)
-    refuse_to_overwrite(folder, [*files, *outdated], inputs)
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    for name in outdated:
-        (folder / name).unlink(missing_ok=True)
+    files[STUDY] = json.dumps(_without_nan(stored), allow_nan=False).encode()
+    write_study(folder, files, inputs)
 
 
 def open_study(folder: Path) -> tuple[Findings, Model | None]:
@@ -58,11 +56,13 @@ def open_study(folder: Path) -> tuple[Findings, Model | None]:
     try:
         stored = json.loads((folder / STUDY).read_bytes())
         version = stored["format"]
-        found = _findings_from(stored["findings"]) if version == FORMAT else None
+        found = _findings_from(stored["findings"]) if version in (1, FORMAT) else None
+        if found is not None and version == 1:
+            found = opened(found)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{folder / STUDY} is damaged ({error!r}). Copy it again, or run the report again.") from None
     if found is None:
-        raise ValueError(f"{folder} has the format {version!r}, and this release reads {FORMAT}. Upgrade fshelpers.")
+        raise ValueError(f"{folder} has the format {version!r}; this release reads up to {FORMAT}. Upgrade fshelpers.")
     return found, stored["model"] and _model_from(stored["model"], folder / MODEL)
 
 

@@ -10,7 +10,6 @@ from tqdm import tqdm
 from fshelpers.core.messages import plural
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.running.options import REREADING, report_arguments
-from fshelpers.running.outputs import latest
 
 Step = TypeVar("Step")
 
@@ -35,13 +34,16 @@ def run(request: Namespace) -> int:
 
 def report(request: Namespace) -> int:
     """Write the report on one table."""
+    from fshelpers.report.folder import PAGE, study_record
+    from fshelpers.report.notes import private_lines
+    from fshelpers.report.outputs import latest
     from fshelpers.running.report import write_report
 
     print(f"Studying {request.source}")
     common = {"target": request.target, "seed": request.seed, "quick": request.quick}
-    summary = write_report(request.source, request.out, **common, **report_arguments(vars(request)))
-    print("\n".join(summary["in_brief"]))
-    print(f"The report is {latest(request.out / 'report.html')}")
+    summary, private = write_report(request.source, request.out, **common, **report_arguments(vars(request)))
+    print("\n".join([*summary["in_brief"], *private_lines(private)]))
+    print(f"The report is {latest(request.out / PAGE, study_record(request.out).is_ours)}")
     return 0
 
 
@@ -70,7 +72,7 @@ def batch(request: Namespace) -> int:
         if error:
             tqdm.write(error, file=sys.stderr)
             failed += 1
-    print(f"{f'{failed} of {total} failed. ' if failed else ''}The index is {latest(request.out / 'index.html')}")
+    print(f"{f'{failed} of {total} failed. ' if failed else ''}The index is {work.index}")
     return 1 if failed else 0
 
 

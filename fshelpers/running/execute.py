@@ -18,8 +18,10 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
 from fshelpers.core.messages import nearest_names
+from fshelpers.report.outputs import write_output
+from fshelpers.report.ownership import is_executed_notebook
+from fshelpers.report.scratch import scratch_folder
 from fshelpers.running.kernel import Kernel
-from fshelpers.running.outputs import scratch_folder, write_output
 from fshelpers.running.waiting import interruptibly
 
 CELL_SECONDS = 1800
@@ -85,7 +87,7 @@ def execute(
     for path in ("input_path", "output_path"):
         result.metadata.papermill.pop(path, None)
     result.metadata.pop("widgets", None)  # without their kernel, sliders would look alive and do nothing
-    written = write_output(out, nbformat.writes(result) + "\n")
+    written = write_output(out, nbformat.writes(result) + "\n", is_executed_notebook)
     if failure is not None:
         raise NotebookError(f"{name}, {_failed_cell(result) or 'the kernel,'}", path=written, **failure)
     return result

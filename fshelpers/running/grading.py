@@ -1,5 +1,6 @@
 """A folder of students' notebooks, each run in a kernel of its own, and their table of marks."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,10 +14,12 @@ from fshelpers.core.messages import check_count
 from fshelpers.course.assignment import Assignment, lesson_number, read_handed_in
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.course.marks import read_record
+from fshelpers.report.outputs import check_writable, refuse_to_replace, write_output
+from fshelpers.report.ownership import csv_header
+from fshelpers.report.scratch import scratch_folder
 from fshelpers.report.tables import csv_bytes
 from fshelpers.running.execute import NotebookError, execute
 from fshelpers.running.lessons import how_many_at_once
-from fshelpers.running.outputs import scratch_folder, write_output
 from fshelpers.running.waiting import side_by_side
 
 LONGEST_PROBLEM = 200
@@ -52,9 +55,8 @@ class Grading:
         self.notebooks = [path for path in sorted(folder.rglob("*")) if _is_notebook(path, folder)]
         if not self.notebooks:
             raise ValueError(f"There is no notebook (.ipynb) in {folder} or below it. Unpack any archives first.")
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with scratch_folder(out.parent):  # an unwritable folder is refused now, and not after all the work
-            pass
+        refuse_to_replace([out], _holds_marks)
+        check_writable(out.parent)
         self._folder = folder
         self._out = out
         self._seconds = seconds
@@ -70,7 +72,7 @@ class Grading:
         lessons = {one.lesson for one in marked}
         items = [item for asked in self._assignments.values() if asked.lesson in lessons for item in asked.items]
         table = pd.DataFrame([one.row() for one in marked], columns=SUMMARY + items, dtype=object)
-        return write_output(self._out, csv_bytes(table))
+        return write_output(self._out, csv_bytes(table), _holds_marks)
 
     def _mark(self, path: Path) -> Marked:
         name = _printable(path.relative_to(self._folder).as_posix())
@@ -117,6 +119,13 @@ def _errors(executed: NotebookNode) -> list[str]:
         for output in cell.get("outputs", [])
         if output.output_type == "error"
     ]
+
+
+def _holds_marks(path: Path) -> bool:
+    """A table to which the teacher has added a column is the teacher's. An empty file has nothing to lose."""
+    columns = csv_header(path)
+    only_items = all(re.fullmatch(r"(exercise|question) [\d.]+", item) for item in columns[len(SUMMARY) :])
+    return not path.stat().st_size or (columns[: len(SUMMARY)] == SUMMARY and only_items)
 
 
 def _is_notebook(path: Path, folder: Path) -> bool:

@@ -38,7 +38,7 @@ def main(parent: int, folder: Path, local_modules: bool, arguments: list[str]) -
 
 
 def _end_with(parent: int, folder: Path) -> None:
-    from fshelpers.running.outputs import is_alive
+    from fshelpers.report.scratch import is_alive
 
     while is_alive(parent):
         time.sleep(SECONDS_BETWEEN_LOOKS)

@@ -12,7 +12,8 @@ from fshelpers.core.messages import check_count, nearest_names
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.bundled import bundled_names
 from fshelpers.datasets.files import load_table
-from fshelpers.running.execute import CELL_SECONDS, NotebookError, execute, read_notebook
+from fshelpers.report.ownership import is_executed_notebook
+from fshelpers.running.execute import CELL_SECONDS, NotebookError, execute
 from fshelpers.running.waiting import side_by_side
 
 # A kernel with JAX in it takes up to 1.5 GB, so more than two at once is for the user to ask for.
@@ -82,5 +83,5 @@ def how_many_at_once(jobs: int | None, waiting: int) -> int:
 
 def _refuse_to_overwrite(path: Path) -> None:
     """An earlier run's notebook may be replaced. Any other is a lesson's source or somebody's work."""
-    if path.exists() and "papermill" not in read_notebook(path).metadata:
+    if path.exists() and not is_executed_notebook(path):
         raise ValueError(f"{path} is not the result of an earlier run, so it is not replaced. Choose another --out.")

@@ -1,12 +1,15 @@
 """`fshelpers predict`: a saved study's predictions for a new file, written as they are made."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fshelpers.datasets.files.options import listed
 from fshelpers.report.api import load_study
+from fshelpers.report.outputs import move_output, refuse_to_replace
+from fshelpers.report.ownership import csv_header, file_hash
+from fshelpers.report.scratch import scratch_folder
 from fshelpers.report.tables import csv_bytes
-from fshelpers.running.outputs import move_output, scratch_folder
 
 
 def write_predictions(folder: Path, source: str, out: Path, **reading: Any) -> tuple[Path, int, list[str]]:
@@ -15,7 +18,10 @@ def write_predictions(folder: Path, source: str, out: Path, **reading: Any) -> t
         raise ValueError(f"Predictions are written as CSV, which {out} cannot be. Give --out a name such as new.csv.")
     if any(out.resolve() == Path(path).expanduser().resolve() for path in [source, *listed(reading.get("join"))]):
         raise ValueError(f"The predictions would overwrite their own input, {out}. Choose another file with --out.")
-    model = load_study(folder).require_model()
+    study = load_study(folder)
+    model = study.require_model()
+    is_ours = partial(_holds_predictions, training_hash=study.findings.setting.digest)
+    refuse_to_replace([out], is_ours)
     out.parent.mkdir(parents=True, exist_ok=True)
     rows = 0
     notes: list[str] = []
@@ -25,4 +31,14 @@ def write_predictions(folder: Path, source: str, out: Path, **reading: Any) -> t
                 file.write(csv_bytes(predictions, continued=rows > 0))
                 rows += len(predictions)
                 notes = notes_so_far
-        return move_output(draft / out.name, out), rows, notes
+        return move_output(draft / out.name, out, is_ours), rows, notes
+
+
+def _holds_predictions(path: Path, training_hash: str) -> bool:
+    """An empty file, such as ``mktemp`` makes, has nothing to lose. The training file may itself be predictions."""
+    if not path.stat().st_size:
+        return True
+    columns = csv_header(path)
+    while columns and columns[-1].startswith("probability_"):
+        columns.pop()
+    return columns[-1:] == ["prediction"] and file_hash(path) != training_hash

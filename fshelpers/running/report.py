@@ -1,21 +1,28 @@
 """`fshelpers report`: the template notebook, executed on a user's table."""
 
-from contextlib import suppress
+import json
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 
 from fshelpers.datasets.files.options import listed
-from fshelpers.report.folder import STUDY, optional_files, refuse_to_overwrite
+from fshelpers.report.folder import (
+    FAILED,
+    NOTEBOOK,
+    STUDY,
+    check_folder,
+    is_report_notebook,
+    study_record,
+    write_study,
+)
+from fshelpers.report.outputs import check_writable, write_output
 from fshelpers.report.results import read_summary
-from fshelpers.running.execute import NotebookError, execute
-from fshelpers.running.outputs import move_output, scratch_folder
+from fshelpers.report.scratch import scratch_folder
+from fshelpers.running.execute import NotebookError, execute, read_notebook
+from fshelpers.running.withholding import PRIVATE, notebook_to_hand_over
 
 TEMPLATE = Path(__file__).with_name("report_template.ipynb")
-FILES = ("report.ipynb", "report.html", "features.csv", "summary.json", STUDY)
-FAILED = "failed.ipynb"
 
 
 def write_report(
@@ -26,8 +33,8 @@ def write_report(
     n_jobs: int | None = -1,
     reading: dict[str, Any] | None = None,
     **parameters: Any,
-) -> dict[str, Any]:
-    """Write the notebook, the page and the study's other files into `out`, and return the summary.
+) -> tuple[dict[str, Any], list[str]]:
+    """Write the notebook, the page and the study's other files into `out`. Return the summary and the private notes.
 
     `parameters` are those of the template, and `reading` holds further arguments of `load_table`. A relative `source`
     is read from `cwd`. Nothing in `out` is replaced until all the files are ready. Bad input raises ValueError;
@@ -36,36 +43,27 @@ def write_report(
     out = Path(out).resolve()
     read = listed([source, parameters.get("test"), *listed((reading or {}).get("join"))])
     inputs = [Path(cwd or ".") / Path(path).expanduser() for path in read]
-    earlier = optional_files(out)
-    refuse_to_overwrite(out, [*FILES, *earlier], inputs)
-    out.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(out) as draft:
-        parameters |= {"dataset": str(source), "reading": reading or {}, "n_jobs": n_jobs, "out": str(draft)}
+    check_folder(study_record(out), inputs)
+    check_writable(out)
+    with scratch_folder() as draft:  # outside `out`, since the notebook holds paths and private notes until it ends
+        parameters |= {"dataset": str(source), "reading": reading or {}, "n_jobs": n_jobs, "out": str(draft / "study")}
         try:
             threads = 1 if n_jobs == 1 else None
-            notebook = execute(TEMPLATE, draft / FAILED, parameters, cwd=cwd, name="The report", threads=threads)
+            notebook = execute(TEMPLATE, draft / NOTEBOOK, parameters, cwd=cwd, name="The report", threads=threads)
         except NotebookError as error:
             if error.bad_input:
                 raise ValueError(error.evalue) from None
-            error.path = move_output(error.path, out / FAILED)
+            partial = notebook_to_hand_over(read_notebook(error.path))
+            error.path = write_output(out / FAILED, partial, is_report_notebook)
             raise
-        summary = read_summary(draft / "summary.json")
-        nbformat.write(_without_folder(notebook), draft / "report.ipynb")
-        written = [*optional_files(draft), *FILES]
-        refuse_to_overwrite(out, written, inputs)
-        for name in written:
-            (out / name).parent.mkdir(exist_ok=True)
-            move_output(draft / name, out / name)
-    for name in {FAILED, *earlier} - set(written):
-        with suppress(OSError):
-            (out / name).unlink()
-    return summary
+        private = _private_notes(notebook)
+        saved = draft / "study"
+        files = {name: (saved / name).read_bytes() for name in [STUDY, *study_record(saved).hashes]}
+        write_study(out, files | {NOTEBOOK: notebook_to_hand_over(notebook)}, inputs)
+        return read_summary(saved / "summary.json"), private
 
 
-def _without_folder(notebook: NotebookNode) -> NotebookNode:
-    """The draft's folder is about to vanish, and its path is nothing to hand over."""
-    notebook.metadata.papermill.parameters.pop("out")
-    for cell in notebook.cells:
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            cell.source = "\n".join(line for line in cell.source.splitlines() if not line.startswith("out = "))
-    return notebook
+def _private_notes(notebook: NotebookNode) -> list[str]:
+    """What the template's private cell printed."""
+    (cell,) = (cell for cell in notebook.cells if PRIVATE in cell.metadata.get("tags", []))
+    return json.loads("".join(output.text for output in cell.outputs if output.get("name") == "stdout"))

@@ -168,7 +168,8 @@ def test_only_what_is_missing_or_changed_runs_again(reports):
 
 def test_files_that_cannot_be_replaced_lose_no_result_and_stop_no_batch(reports, monkeypatch, caplog):
     def replace(source, target, replace=os.replace):
-        if Path(target).name in held_open and Path(target).exists():
+        in_place = [path for path in map(Path, (source, target)) if not path.parent.name.startswith(".unfinished")]
+        if any(path.name in held_open and path.exists() for path in in_place):
             raise PermissionError(13, "The file is being used by another process")
         replace(source, target)
 
@@ -180,6 +181,7 @@ def test_files_that_cannot_be_replaced_lose_no_result_and_stop_no_batch(reports,
         assert main(arguments) == 0
     assert pd.read_csv("out/batch/results (new 1).csv")["selected"].tolist() == ["after", "after"]
     assert caplog.text.count("results.csv could not be replaced") == 1
+    assert len(list(Path("out").rglob("summary (new 1).json"))) == 2
     held_open.clear()
     assert main(arguments) == 0
     assert len(reports) == 4

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fshelpers.report.folder import FILES
 from fshelpers.report.results import read_summary
 from fshelpers.running.cli import main
-from fshelpers.running.report import FILES
 
 MARKUP, FORMULA, TARGET = "<b>dose</b> *in* $a_b$", "=SUM(A1)", 'état "final" $x'
 SAMPLE = Path(__file__).parent / "summary_format_1.json"

@@ -11,7 +11,7 @@ import nbformat
 import psutil
 import pytest
 
-from fshelpers.running.outputs import is_alive
+from fshelpers.report.scratch import is_alive
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fshelpers.report.figures import MOST_BARS, stability_rows
 from fshelpers.report.findings import SELECTION, Findings
+from fshelpers.report.format_1 import Format1Findings
 from fshelpers.report.numbers import amount, in_metric, interval_text, percent, score_text
 from fshelpers.report.verdict import Score
 from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
@@ -162,6 +163,16 @@ def column_rows(found: Findings) -> tuple[list[Any], list[Any], int]:
     first = min(int(table["open"].sum()), MOST_COLUMNS_OPEN)
     rows = list(table.head(first + MOST_COLUMNS_FOLDED).itertuples())
     return rows[:first], rows[first:], len(table) - len(rows)
+
+
+def rows_to_a_point(table: pd.DataFrame) -> str:
+    """The fewest and the most `rows` behind a point of a figure."""
+    return " to ".join(dict.fromkeys(f"{rows:,}" for rows in (table["rows"].min(), table["rows"].max())))
+
+
+def may_hold_rows(found: Findings) -> bool:
+    """Whether the study was opened from a format that stored single rows."""
+    return isinstance(found, Format1Findings)
 
 
 def notes_on_rows(found: Findings) -> list[str]:

@@ -10,10 +10,13 @@ import pandas as pd
 
 from fshelpers.core.messages import plural
 from fshelpers.report.numbers import with_interval
+from fshelpers.report.outputs import latest, refuse_to_replace, write_output
+from fshelpers.report.ownership import csv_header, head_of
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score
 from fshelpers.running.batch.job import Job
-from fshelpers.running.outputs import latest, write_output
+from fshelpers.running.batch.job_folder import JobFolder
+from fshelpers.running.withholding import without_folders
 from fshelpers.validation.wording import metric_label
 
 COLUMNS = ["job", "table", "target", "seed", "options", "status", "verdict", "metric", "score", "low", "high"]
@@ -37,22 +40,40 @@ small {{display: block; color: #555}} .failed {{background: #fdeee6}} .waiting {
 """
 
 
+def check_index(out: Path) -> None:
+    """Raise if results.csv or index.html is there and is not a batch's."""
+    refuse_to_replace([out / "results.csv", out / "index.html"], _is_ours)
+
+
+def latest_index(out: Path) -> Path:
+    """index.html, or the substitute that stands in for it."""
+    return latest(out / "index.html", _is_ours)
+
+
 def write_index(out: Path, jobs: list[Job], states: dict[str, str], errors: dict[str, str]) -> None:
     """Write results.csv and index.html, with one row for each job in the batch file's order."""
     rows = [_row(out, job, states[job.name], errors.get(job.name)) for job in jobs]
-    write_output(out / "results.csv", csv_bytes(pd.DataFrame(rows, columns=COLUMNS, dtype=object)))
+    write_output(out / "results.csv", csv_bytes(pd.DataFrame(rows, columns=COLUMNS, dtype=object)), _is_ours)
     tally = ", ".join(f"{count} {state}" for state, count in pd.Series(states).value_counts().items())
     lines = "\n".join(_line(job, row) for job, row in zip(jobs, rows, strict=True))
-    write_output(out / "index.html", PAGE.format(tally=tally, rows=lines))
+    write_output(out / "index.html", PAGE.format(tally=tally, rows=lines), _is_ours)
+
+
+def _is_ours(path: Path) -> bool:
+    if path.suffix == ".csv":
+        return csv_header(path) == COLUMNS
+    return b'The same as a table: <a href="results.csv">results.csv</a>' in head_of(path)
 
 
 def _row(out: Path, job: Job, state: str, error: str | None) -> dict[str, Any]:
-    options = [f"{name}: {', '.join(v) if isinstance(v, list) else v}" for name, v in job.options.items()]
-    row = {"job": job.name, "table": job.table, "target": job.target, "seed": job.seed, "status": state, "error": error}
+    shown = job.moved({path: without_folders(path) for path in job.paths})
+    options = [f"{name}: {', '.join(v) if isinstance(v, list) else v}" for name, v in shown.options.items()]
+    row = {"job": job.name, "table": shown.table, "target": job.target, "seed": job.seed, "status": state}
+    row["error"] = error
     row["options"] = "; ".join(["quick", *options] if job.quick else options)
     if state != "done" or job.lesson is not None:
         return row
-    summary = json.loads(latest(out / job.name / "summary.json").read_text(encoding="utf-8"))
+    summary = json.loads(JobFolder(out / job.name, None).latest("summary.json").read_text(encoding="utf-8"))
     return row | {
         **{key: summary[key] for key in ("target", "verdict", "metric", "score")},
         **dict(zip(("low", "high"), summary["interval"], strict=True)),

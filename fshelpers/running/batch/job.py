@@ -11,13 +11,15 @@ from fshelpers import __version__
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.bundled import bundled_names
 from fshelpers.datasets.files.options import listed
+from fshelpers.report.scratch import scratch_folder
 from fshelpers.running.batch.inputs import Input
+from fshelpers.running.batch.job_folder import TRACEBACK
 from fshelpers.running.errors import is_bad_input, traceback_of
 from fshelpers.running.execute import NotebookError, execute
 from fshelpers.running.lessons import lesson_parameters
 from fshelpers.running.options import READING, STUDY, report_arguments
-from fshelpers.running.outputs import scratch_folder
 from fshelpers.running.page import render_lesson
+from fshelpers.running.withholding import traceback_to_hand_over
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def perform(job: Job, inputs: list[Input], alone: bool = False) -> Outcome:
                 error, traceback = f"{type(failure).__name__}: {failure}", traceback_of(failure)
         files = {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}
         if traceback:
-            files["traceback.txt"] = traceback.encode(errors="backslashreplace")
+            files[TRACEBACK] = traceback_to_hand_over(traceback).encode(errors="backslashreplace")
         return Outcome(files, error)
 
 
