@@ -8,7 +8,6 @@ from typing import Any
 
 from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.folder import refuse_inputs, study_record
-from fshelpers.report.format_1 import to_hand_over
 from fshelpers.report.outputs import replace_files
 from fshelpers.report.ownership import content_hash
 from fshelpers.report.sentences import in_brief
@@ -66,6 +65,8 @@ def result_files(found: Findings) -> dict[str, bytes]:
 
 def save_results(study: Any, folder: str | Path) -> None:
     """Write a study's features.csv and summary.json into `folder`: both or neither, and over no file of the user's."""
+    from fshelpers.report.format_1 import to_hand_over  # slow to import, and `read_summary` has no need of it
+
     folder = Path(folder).expanduser()
     files = result_files(to_hand_over(study.findings))
     record = study_record(folder)

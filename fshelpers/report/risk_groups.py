@@ -35,9 +35,11 @@ def risk_tables(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def _curve(rows: pd.DataFrame) -> pd.DataFrame:
     time, event = rows["time"].to_numpy(dtype=float), rows["event"].to_numpy(dtype=bool)
     exact = kaplan_meier(time, event, rows["weight"].to_numpy(dtype=float))
-    cuts = round_cuts(time, equal_shares(min(len(time) // LEAST_ROWS, MOST_STEPS)))
-    times = np.append(0.0, with_ends(time, cuts)[1:])
-    just_before = np.maximum(np.searchsorted(exact.index, times) - 1, 0)
+    # Cutting from the end leaves the fewest rows for the last step, which is the longest.
+    cuts = 0 - round_cuts(-time, equal_shares(min(len(time) // LEAST_ROWS, MOST_STEPS)))[::-1]
+    ends = with_ends(time, cuts)[1:]
+    positions = [0, *np.searchsorted(exact.index, ends, side="right") - 1]
     # In full precision, a product of fractions could be factored into the order of the events.
-    curve = exact.iloc[just_before].round(3).reset_index(drop=True)
-    return curve.assign(time=times, rows=[0, *np.bincount(range_of(time, cuts))], events=int(event.sum()))
+    curve = exact.iloc[positions].round(3).reset_index(drop=True)
+    leaving = np.bincount(np.searchsorted(cuts, time))
+    return curve.assign(time=[0.0, *ends], rows=[0, *leaving], events=int(event.sum()))

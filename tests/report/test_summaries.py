@@ -78,3 +78,11 @@ def test_survival_curves_agree_with_scipy_and_each_step_has_five_rows(size):
         assert curve["survival"].to_numpy() == pytest.approx(exact, abs=6e-4)
         assert np.histogram(time[own], curve["time"])[0].min() >= 5
     assert start == size and not tables["at_risk"]["rows"].between(1, 4).any()
+
+
+def test_tied_times_from_zero_to_a_common_end_give_true_survival_curves():
+    time = np.repeat([0.0, 1, 2, 5], [6, 7, 2, 15])
+    curve = risk_tables(pd.DataFrame({"time": time, "event": time < 5, "risk": 0.0, "weight": 1.0}))["risk_groups"]
+    expected = [1, *((time > end) | (time == 5) for end in curve["time"][1:])]
+    assert curve["survival"].tolist() == pytest.approx([np.mean(free) for free in expected], abs=6e-4)
+    assert curve["rows"][1:].min() >= 5 and curve["rows"].sum() == 30
