@@ -120,12 +120,18 @@ class Evaluation:
         return dict(list(marked.groupby(["selector", "model"], sort=False)))
 
     def _within_reason(self, score: float, low: float, high: float) -> tuple[float, float, float]:
-        """Folds that happen to agree cannot make a share of right answers surer than the number of rows allows."""
+        """Folds that happen to agree cannot make a share of right answers surer than the number of rows allows.
+
+        Among few subjects or periods, an unlucky fold costs far more R² than a lucky one gains, and the folds at hand
+        may hold none. So the lower end is taken on the log scale of 1 − R².
+        """
         if self.metric in SHARES_OF_RIGHT_ANSWERS and not np.isnan(score):
             tested = np.unique(np.concatenate([test for _, test in self._outer.folds]))
             counts = np.unique(self._outer.design.target.values[tested], return_counts=True)[1]
             least = wilson(score, len(tested) if self.metric == "accuracy" else len(counts) ** 2 / (1 / counts).sum())
             low, high = np.fmin(low, least[0]), np.fmax(high, least[1])
+        elif self.metric == "r2" and not self._outer.design.independent and score < 1:
+            low = 1 - (1 - score) * np.exp((score - low) / (1 - score))
         return score, *within_range(low, high, self.metric)
 
     def __repr__(self) -> str:

@@ -9,11 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from fshelpers.core.intervals import wilson
-from fshelpers.core.messages import listed, plural
 from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.datasets.files.again import NewRows, read_again
-from fshelpers.datasets.files.reading import reading_of
+from fshelpers.datasets.files.again import NewRows
 from fshelpers.datasets.files.sources import is_path
+from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap
 from fshelpers.report.findings import Cohort
 from fshelpers.report.held_out import in_units
@@ -26,36 +25,33 @@ from fshelpers.validation.metrics import Metric
 RESAMPLES = 1000
 MOST_ROWS_RESAMPLED = 3_000_000
 LEAST_RESAMPLES = 200
-VARIED = 0.99
-
-
-def read_cohort(question: Question, target: Target, features: list[str]) -> tuple[NewRows, np.ndarray]:
-    """The second cohort's rows that have a target, and that target as the model has it."""
-    reading = reading_of(question.data)
-    rows = read_again(question.test, reading, features, target=True, join=question.joins or None).with_target()
-    if len(rows.y) < LEAST_ROWS:
-        raise ValueError(
-            f"The test table needs {LEAST_ROWS} rows with a value of {reading.target!r}; it has {len(rows.y)}. "
-            "For fewer rows, leave it out and use predict."
-        )
-    if isinstance(target, Survival):
-        return rows, Survival.of(rows.y.iloc[:, 1].to_numpy(float), rows.y.iloc[:, 0].to_numpy(bool)).labels
-    if not isinstance(target, Classes):
-        return rows, rows.y.to_numpy(dtype=float)
-    codes = pd.Index(target.classes.astype(object)).get_indexer(rows.y.astype(object))
-    if (codes < 0).any():
-        raise ValueError(
-            f"The test table has {listed(rows.y[codes < 0].unique())} in {reading.target!r}, which the training table "
-            f"lacks; it has {listed(target.classes)}. Spell the classes alike, or leave those rows out."
-        )
-    return rows, target.class_labels[codes]
 
 
 def score_cohort(
     question: Question, target: Target, model: Model, metric: Metric, positive: Any, seed: int
-) -> tuple[Cohort, list[Trap]]:
-    """The score with a bootstrap interval, over subjects if the table names them, and a warning if rows were met."""
+) -> tuple[Cohort | None, list[Trap]]:
+    """The score on the rows that the model has not met, if there are enough, and a warning if it has met some."""
     rows, truth = read_cohort(question, target, model.features)
+    traps = overlap(question, rows)
+    if traps and (remedy := traps[0].remedy) is not None and remedy.left_out is not None:
+        met = np.isin(np.arange(len(truth)), remedy.left_out)
+        rows, truth = without_rows(rows, met, "the model has met them"), truth[~met]
+    if len(truth) < LEAST_ROWS:
+        return None, traps
+    return _score(question, target, model, metric, positive, seed, rows, truth), traps
+
+
+def _score(
+    question: Question,
+    target: Target,
+    model: Model,
+    metric: Metric,
+    positive: Any,
+    seed: int,
+    rows: NewRows,
+    truth: np.ndarray,
+) -> Cohort:
+    """With a bootstrap interval, over subjects if the table names them."""
     predicted = model.predict_rows(rows.X).reset_index(drop=True)
     weights = None if rows.weights is None else rows.weights.to_numpy()
     labels = target.class_labels if isinstance(target, Classes) else None
@@ -83,7 +79,7 @@ def score_cohort(
     if question.groups is not None and subjects is None:
         notes.append(f"It has no column {question.groups!r}, so the interval treats its rows as independent.")
     name = Path(question.test).name if is_path(question.test) else "the test table"
-    return Cohort(name, len(truth), found, facts, notes), _overlap(question, rows)
+    return Cohort(name, len(truth), found, facts, notes)
 
 
 class _FixedPredictions(BaseEstimator):
@@ -140,28 +136,3 @@ def _no_surer_than_the_rows(found: Score, metric: str, truth: np.ndarray) -> Sco
         return found
     low, high = wilson(found.score, rows)
     return Score(found.score, min(found.low, low), min(max(found.high, high), 1.0))
-
-
-def _overlap(question: Question, rows: NewRows) -> list[Trap]:
-    """Subjects of the training table, or else copies of its rows if those are too varied to repeat by chance."""
-    data = question.data
-    if question.groups in rows.identifiers:
-        known = data.set_aside[question.groups].astype(str).str.strip().str.removesuffix(".0")
-        met = rows.identifiers[question.groups].astype(str).str.strip().str.removesuffix(".0").isin(known)
-        what = f"have a value of {question.groups!r} that the training table has too"
-    else:
-        training = _hashes(data.X[rows.X.columns])
-        met = _hashes(rows.X).isin(training) & (training.nunique() > VARIED * len(training))
-        what = "repeat a training row"
-    if met.mean() < 0.05:
-        return []
-    message = (
-        f"Of the test table's {plural(len(met), 'row')}, {met.sum():,} {what}. A test on what the model has met "
-        "overestimates the score. Leave those rows out of one of the tables."
-    )
-    return [Trap("test_overlap", (), message)]
-
-
-def _hashes(X: pd.DataFrame) -> pd.Series:
-    numbers = X.select_dtypes("number", exclude="timedelta").columns
-    return pd.util.hash_pandas_object(X.astype(dict.fromkeys(numbers, float)), index=False)

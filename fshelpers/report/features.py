@@ -105,7 +105,7 @@ def _left_out(question: Question) -> dict[str, str]:
         why |= {row.Index: f"Left out ({row.kind}). {row.note}".strip() for row in unused.itertuples()}
     roles = {
         question.groups: "Names the groups that the folds respect.",
-        question.time: "Puts the folds in time order.",
+        question.time if isinstance(question.time, str) else None: "Puts the folds in time order.",
         None if data.weights is None else data.weights.name: "Weights the rows.",
     }
     return why | {name: role for name, role in roles.items() if name is not None}

@@ -174,7 +174,7 @@ def skew(found: Findings) -> str:
         return ""
     median, largest = (amount(facts[key], setting.unit) for key in ("median", "largest"))
     text = (
-        f"{setting.target} is skewed (median {median}, largest {largest}), so its large values weigh most in the score."
+        f"{setting.target} is skewed (median {median}, up to {largest}), so its large values weigh most in the score."
     )
     if "relative_error" in facts:
         text += f" Half of the predictions are within {percent(facts['relative_error'])} of the truth."

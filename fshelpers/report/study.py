@@ -10,7 +10,8 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count
 from fshelpers.core.progress import status
 from fshelpers.report.cautions import weigh
-from fshelpers.report.cohort import read_cohort, score_cohort
+from fshelpers.report.cohort import score_cohort
+from fshelpers.report.cohort_rows import read_cohort
 from fshelpers.report.data_checks.target import counts_or_classes
 from fshelpers.report.describing import describe_effects, describe_in_units, describe_tables
 from fshelpers.report.findings import SELECTION, Alternative, Findings, score_in
@@ -56,7 +57,8 @@ def study_table(question: Question, *, seed: int = 0, quick: bool = False, n_job
         if model is not None and question.test is not None:
             cohort, overlap = score_cohort(question, target, model, metric, positive_of(target), seed)
             found = replace(found, test=cohort)
-            traps += overlap
+            mended += [trap for trap in overlap if trap.remedy]
+            traps += [trap for trap in overlap if not trap.remedy]
         often = search.chosen.columns[search.chosen.mean() >= OFTEN]
         used = {found.setting.target, *search.selected, *question.adjust, *often}
         private = [*found.private, *(trap.private for trap in [*mended, *traps] if trap.private)]

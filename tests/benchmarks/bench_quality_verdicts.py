@@ -52,7 +52,9 @@ def grouped(rng, run):
 
 def in_time(rng, run):
     """Random walks in half of the runs, and else each row keeps 0.9 of the one before."""
-    values = pd.DataFrame(lfilter([1], [1, -1 if run % 4 < 2 else -0.9], normal(rng, 240, 6), axis=0)).add_prefix("x")
+    carried = 1 if run % 4 < 2 else 0.9
+    values = pd.DataFrame(lfilter([1], [1, -carried], normal(rng, 240, 6), axis=0)).add_prefix("x")
+    values.attrs["process"] = carried
     y = either(run, values.pop("x5") + 0.5 * rng.normal(size=240))
     return values.assign(date=pd.date_range("2020-01-01", periods=240), y=y), {}
 
@@ -102,12 +104,12 @@ def outcome(make, run, settings):
     table, options = make(np.random.default_rng(run), run)
     with warnings.catch_warnings(action="ignore"):
         summary = fs.study(table, "y", seed=run, n_jobs=1, **options, **settings).summary
-    return summary["confirmed"], summary["task"], summary["score"], *summary["interval"]
+    return summary["confirmed"], summary["task"], table.attrs.get("process", 0), summary["score"], *summary["interval"]
 
 
 def covered(runs):
     """A nested score is unbiased, so the mean of the other runs of its kind stands for the expected score."""
-    scores = runs.groupby("task")["score"]
+    scores = runs.groupby(["task", "process"])["score"]
     expected = (scores.transform("sum") - runs["score"]) / (scores.transform("count") - 1)
     return (runs["low"] <= expected) & (expected <= runs["high"])
 
@@ -125,7 +127,7 @@ def main(arguments=()):
     for name in (name for name in DESIGNS if asked.word in name):
         seeds = asked.first + np.arange(NOISE_RUNS if name.startswith("noise") else SIGNAL_RUNS)
         found = Parallel(asked.jobs)(delayed(outcome)(DESIGNS[name], int(run), settings) for run in seeds)
-        runs = pd.DataFrame(found, columns=["confirmed", "task", "score", "low", "high"])
+        runs = pd.DataFrame(found, columns=["confirmed", "task", "process", "score", "low", "high"])
         kinds = [covered(runs)[(runs["task"] == "classify") == classes] for classes in (True, False)]
         counts = " | ".join(f"{kind.sum()} of {len(kind)}" if len(kind) else "" for kind in kinds)
         print(f"| {name} | {len(runs)} | {runs['confirmed'].sum()} | {counts} |", flush=True)

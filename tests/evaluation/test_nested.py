@@ -107,6 +107,13 @@ def test_an_empty_selection_scores_as_guessing():
     assert (summary["vs_guessing"], summary["size"]) == (0, 0)
 
 
+def test_among_few_subjects_the_interval_of_r2_reaches_further_down_than_up():
+    data = make_noise(200, 5, structure="grouped", task="regress")
+    found = row(fs.evaluate(data.X, data.y, fs.MRMRSelector(2), Ridge(), groups=data.set_aside["group"]), "guessing")
+    unexplained, margin = 1 - found["score"], found["high"] - found["score"]
+    assert 1 - found["low"] == pytest.approx(unexplained * np.exp(margin / unexplained))
+
+
 def test_perfect_folds_leave_some_doubt():
     X = np.repeat([[0.0, 1], [5, 1]], 15, axis=0)
     summary = row(fs.evaluate(X, X[:, 0], fs.MRMRSelector(1)), "MRMRSelector")

@@ -109,5 +109,18 @@ def test_a_second_cohort_is_scored_once_and_chooses_nothing():
     assert "clearly worse" in repr(reversed_) and "clearly worse" not in repr(study)
 
 
-def test_a_second_cohort_that_repeats_the_first_is_warned_of():
-    assert quick_study(make_trial(), test=make_trial()[:50]).warnings["kind"].tolist() == ["test_overlap"]
+def test_rows_of_a_second_cohort_that_repeat_the_first_are_not_scored():
+    study = quick_study(make_trial(), test=make_trial()[:50])
+    assert study.warnings["kind"].tolist() == ["test_overlap"] and study.summary["test"] is None
+    mixed = pd.concat([make_trial()[:50], make_trial(40, seed=1)])
+    assert 36 <= quick_study(make_trial(), test=mixed).summary["test"]["rows"] <= 40
+    assert quick_study(make_trial(), test=mixed, as_is="test_overlap").summary["test"]["rows"] == 90
+
+
+def test_a_second_cohort_loses_its_wild_values_and_stray_classes_as_the_first_does():
+    second = make_trial(60, seed=1)
+    second.loc[3, "level"] = 4000
+    assert quick_study(make_trial(), test=second).summary["test"]["score"] > 0.8
+    first, second = make_cases(), make_cases(60, seed=1)
+    first.loc[0, "outcome"] = second.loc[0, "outcome"] = "unsure"
+    assert quick_study(first, test=second).summary["test"]["rows"] == 59
