@@ -10,7 +10,7 @@ PRAZNIK := $(if $(wildcard $(addsuffix /micromamba,$(subst :, ,$(PATH)))),.venv/
 run: $(READY)  ## Execute the lessons into out/; for example make run ARGS="06 --quick"
 	$(BIN)/python -m fshelpers run $(ARGS)
 
-test: $(READY)  ## The tests; ARGS="-m slow" for the longest lessons and analyses
+test: $(READY)  ## Every test; for example make test ARGS=tests/report
 	$(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: $(READY)

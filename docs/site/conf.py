@@ -57,6 +57,7 @@ docs/evidence
 docs/choosing-a-selector
 docs/files
 docs/report
+docs/data-checks
 docs/folder
 docs/command-line
 docs/evaluation

@@ -95,6 +95,10 @@ class Evaluation:
         scores = run["score"].to_numpy()
         row: dict[str, Any] = {"selector": selector, "model": model}
         row["score"], row["low"], row["high"] = self._within_reason(*interval(scores, tied))
+        if selector in self.chosen and (run["size"].to_numpy() <= runs[GUESSING, model]["size"].to_numpy()).any():
+            # A fold that kept nothing scores as the baseline does, although another sample might have shown a signal.
+            everything = runs[ALL_COLUMNS, model]["score"].to_numpy()
+            row["high"] = np.fmax(row["high"], self._within_reason(*interval(everything, tied))[2])
         for name, baseline in (("vs_all", ALL_COLUMNS), ("vs_guessing", GUESSING)):
             gain, low, _ = interval(scores - runs[baseline, model]["score"].to_numpy(), tied)
             margin = np.fmax(gain - low, self._least_margin(selector, baseline, model))

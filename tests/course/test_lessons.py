@@ -16,7 +16,6 @@ from fshelpers.course.student import student_edition
 from fshelpers.running.execute import execute
 
 LESSONS = find_lessons()
-LONGEST = {"06", "08", "09", "10"}
 MACHINE_PATH = re.compile(r"/(home|root|tmp|Users|work)/|[A-Z]:\\\\Users|site-packages|ipykernel_\d")
 CHECKED = re.compile(r'^check\("([\d.]+)"', re.MULTILINE)
 QUIZ = re.compile(r"^check_quiz\(", re.MULTILINE)
@@ -145,11 +144,7 @@ def test_its_self_checks_reject_wrong_answers_with_a_hint(path):
         assert not all("raised" in text for text in hints), hints
 
 
-def marked(path):
-    return pytest.param(path, id=path.name[:2], marks=pytest.mark.slow if path.name[:2] in LONGEST else ())
-
-
-@pytest.mark.parametrize("path", [marked(path) for path in LESSONS])
+@each_lesson
 def test_it_runs_as_a_student_gets_it_and_then_with_the_solutions(path, tmp_path):
     """One kernel serves both editions: the student's from top to bottom, and then every cell that it lacks."""
     lesson = nbformat.read(path, 4)

@@ -1,4 +1,4 @@
-"""Four real analyses, each by the command that its user would type. They are quick runs, to save time."""
+"""Real analyses, each by the command that its user would type. All but one are quick runs, to save time."""
 
 import html
 import json
@@ -18,15 +18,22 @@ from fshelpers.running.cli import main
 
 @pytest.fixture
 def report(tmp_path):
-    def run(*arguments):
+    def run(*arguments, quick=True):
         """The summary, and the text of the page down to its second heading."""
-        assert main(["report", *map(str, arguments), "--quick", "--out", str(tmp_path / "report")]) == 0
+        assert main(["report", *map(str, arguments), *["--quick"] * quick, "--out", str(tmp_path / "report")]) == 0
         page = (tmp_path / "report" / "report.html").read_text(encoding="utf-8")
         first_screen = page[page.index('class="about"') : page.index("<h2>")].replace("<wbr>", "")
         text = " ".join(html.unescape(re.sub("<[^>]+>", " ", first_screen)).split())
         return json.loads((tmp_path / "report" / "summary.json").read_text(encoding="utf-8")), text
 
     return run
+
+
+def test_a_study_with_no_option_at_all(report):
+    summary, first_screen = report("wdbc", quick=False)
+    assert (summary["confirmed"], summary["positive"], summary["shortcuts"]) == (True, "malignant", [])
+    assert summary["score"] > 0.95 and summary["interval"][1] - summary["interval"][0] < 0.06
+    assert len(summary["selected"]) <= 20 and "no clear loss" in first_screen and summary["warnings"] == []
 
 
 def test_churn_with_five_features_scores_next_months_file(report, reference_data, tmp_path):
@@ -56,17 +63,15 @@ def test_churn_with_five_features_scores_next_months_file(report, reference_data
     assert predictions["probability_Yes"].mean() == pytest.approx(left.mean(), abs=0.02)
 
 
-@pytest.mark.slow
 def test_house_prices_are_told_in_dollars_without_idle_warnings(report, reference_data):
     summary, first_screen = report(reference_data / "ames.csv", "--target", "SalePrice")
     error = re.search(r"off by about ([\d,]+) on average", first_screen)[1]
     assert 12_000 < int(error.replace(",", "")) < 20_000
     (ten,) = [panel["features"] for panel in summary["panels"] if panel["size"] == 10]
     assert len(ten) == 10 and all(name in first_screen for name in [*ten, *summary["selected"]])
-    assert "Warning." not in first_screen and "is skewed" in first_screen
+    assert not re.search("Warning|Safeguard", first_screen) and "is skewed" in first_screen
 
 
-@pytest.mark.slow
 def test_a_panel_of_proteins_holds_in_a_second_cohort(report, reference_data):
     folder = reference_data / "labour"
     joins = [part for name in ("outcome", "test_outcome", "subjects") for part in ("--join", folder / f"{name}.csv")]
@@ -77,7 +82,6 @@ def test_a_panel_of_proteins_holds_in_a_second_cohort(report, reference_data):
     assert f"Second cohort {summary['test']['score']:.3f}" in first_screen
 
 
-@pytest.mark.slow
 def test_golubs_zyxin_is_allowed_and_the_test_patients_are_scored(report, reference_data):
     folder = reference_data / "golub"
     options = ["--transpose", "--join", folder / "samples.csv", "--target", "cancer", "--test", folder / "test.csv"]

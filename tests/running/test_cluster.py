@@ -50,7 +50,6 @@ def test_evaluate_gives_the_same_result_on_the_cluster(client):
     pd.testing.assert_frame_equal(there.predictions, here.predictions)
 
 
-@pytest.mark.slow
 def test_a_report_from_the_cluster_equals_the_local_one(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data = fs.load_dataset("thyroid")
