@@ -16,6 +16,7 @@ from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.base import BaseSelector
 from fshelpers.selection.mrmr import MRMRSelector
 from fshelpers.selection.sizes import size_ladder
+from fshelpers.validation.judging import is_named, tuned_by_name
 from fshelpers.validation.metrics import as_error
 from fshelpers.validation.scoring import FoldScorer
 from fshelpers.validation.tuned import tuned_models
@@ -45,7 +46,8 @@ def error_curve(
     selector
         One of this package's selectors that takes `n_features_to_select`. None is mRMR.
     models
-        A model, a list or a dict by name. None is the MLP, the RBF network and the SVM, each tuned in every fold.
+        An estimator or a name that `AutoSelector` takes, a list of them, or a dict by name. None is the MLP, the RBF
+        network and the SVM, each tuned in every fold.
     sizes : sequence of int or None
         By default a ladder up to 30. A size of at least the number of columns means all of them.
     X, y, scoring, cv, n_repeats, groups, time, sample_weight, task, random_state, n_jobs
@@ -86,4 +88,11 @@ def _score_fold(_: int, fold: FoldScorer, ranker: Any, models: dict[str, Any], s
     order = run_selector(ranker, fold.train)[1]
     width = len(fold.train.table.names)
     subsets = [order[:size] if size < width else np.arange(width) for size in sizes]
-    return [fold.score(model, subset) for model in models.values() for subset in subsets]
+    return [_score(fold, model, subset) for model in models.values() for subset in subsets]
+
+
+def _score(fold: FoldScorer, model: Any, features: np.ndarray) -> float:
+    """A model that has a name is tuned for each set of features, on the fold's training rows."""
+    if is_named(model) and len(features):
+        return fold.judge(*fold.fit(tuned_by_name(model, fold.train, features, fold.metric), features))
+    return fold.score(model, features)

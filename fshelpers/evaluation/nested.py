@@ -17,7 +17,7 @@ from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.selection.any_selector import unheeded
 from fshelpers.selection.auto import AutoSelector
-from fshelpers.validation.metrics import positive_class
+from fshelpers.validation.metrics import positive_class, read_metric
 from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
 from fshelpers.validation.sparse import takes_sparse
 from fshelpers.validation.svm import default_model
@@ -57,9 +57,10 @@ def evaluate(
         A selector, a list of them, or a dict by name. scikit-learn's own selectors work too.
     models
         Likewise, or the names that `AutoSelector` takes. An estimator gets the kept features as `TableEncoder` encodes
-        them, unless it is a Pipeline. None is the model that an `AutoSelector` names, or else a Gaussian SVM.
+        them, unless it is a Pipeline. None is the model of each `AutoSelector`, or else a Gaussian SVM.
     scoring : str, callable or None
-        A scikit-learn metric. None is accuracy, R² or Harrell's C, as the target requires.
+        A scikit-learn metric. None is the one that an `AutoSelector` selects for, or else accuracy, R² or Harrell's C,
+        as the target requires.
     cv : int, splitter or iterable of folds
     n_repeats : int
         How many times a number `cv` of folds is drawn.
@@ -90,6 +91,7 @@ def evaluate(
     task = shared_task(task, selectors, models, scoring)
     design = Design.read(read_if_wide(X), y, task, groups=groups, time=time, sample_weight=sample_weight)
     design = replace(design, target=_with_shared_positive(design.target, positive, selectors))
+    scoring = _selected_for(selectors, design.target) if scoring is None else scoring
     outer = OuterFolds.draw(design, scoring, cv, n_repeats, random_state)
     models = models or _default_models(selectors, outer)
     work = partial(evaluate_fold, folds=outer.folds, selectors=selectors, models=models, permute=importances)
@@ -120,11 +122,22 @@ def _with_shared_positive(target: Target, positive: Any, selectors: dict[str, An
     return target.with_positive(next(iter(labels.values()), None))
 
 
+def _selected_for(selectors: dict[str, Any], target: Target) -> Any:
+    """The metric of the `AutoSelector`s; None if there are none."""
+    asked = [one._scoring_for(target.task) for one in selectors.values() if isinstance(one, AutoSelector)]
+    metrics = {read_metric(scoring, target).name: scoring for scoring in asked}
+    if len(metrics) > 1:
+        raise ValueError(
+            f"The selectors select for {listed(metrics)}. Pass scoring, the one metric to compare them by."
+        )
+    return next(iter(metrics.values()), None)
+
+
 def _default_models(selectors: dict[str, Any], outer: OuterFolds) -> dict[str, Any]:
-    """The models that the selectors name; or else the SVM, or for a time to an event Cox regression."""
-    asked = [selector.estimator for selector in selectors.values() if isinstance(selector, AutoSelector)]
-    if names := [name for name in asked if isinstance(name, str)]:
-        return {name: name for name in names}
+    """The models that the selectors select for; or else the SVM, or for a time to an event Cox regression."""
+    asked = [selector._model for selector in selectors.values() if isinstance(selector, AutoSelector)]
+    if distinct := {model if isinstance(model, str) else id(model): model for model in asked}:
+        return by_name(list(distinct.values()))
     if outer.design.target.task == "survival":
         return {"Cox": "linear"}
     return {"SVM": default_model(outer.design.target, outer.metric.name)}

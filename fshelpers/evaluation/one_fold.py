@@ -64,7 +64,7 @@ def _tuned(model: Any, fold: FoldScorer, features: np.ndarray, selectors: list[A
     varies = fold.train.table.varies
     wanted = set(features[varies[features]])
     for selector in selectors:
-        if isinstance(selector, AutoSelector) and selector.estimator == model:
+        if isinstance(selector, AutoSelector) and selector._model == model:
             for panel in selector._tuned.values():
                 if set(panel.features[varies[panel.features]]) == wanted:
                     return panel.model

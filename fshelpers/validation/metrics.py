@@ -13,6 +13,7 @@ from fshelpers.core.quiet import ignoring
 from fshelpers.core.target import Classes, Target
 from fshelpers.validation.scorers import OF_PROBABILITIES, QUICK, of_predictions, of_probabilities
 
+RECOMMENDED_METRICS = {"classify": "balanced_accuracy", "regress": "r2", "survival": "concordance"}
 WEIGHS_CLASSES_EQUALLY = ("balanced_accuracy", "f1", "f1_macro", "recall_macro", "roc_auc", "matthews_corrcoef")
 NEEDS_PROBABILITIES = ("neg_log_loss", "neg_brier", "roc_auc_ov", "d2_log_loss", "d2_brier")
 FOR_REGRESSION = ("r2", "explained_variance", "d2_absolute", "neg_mean", "neg_median", "neg_root", "neg_max")

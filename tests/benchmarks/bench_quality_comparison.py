@@ -6,6 +6,7 @@ Every selector has its defaults, and is nested in the same folds before the same
 import sys
 
 import pandas as pd
+from sklearn.svm import SVC
 
 import fshelpers as fs
 from fshelpers.datasets.generators import make_planted
@@ -23,7 +24,7 @@ SELECTORS = {
     "mRMR, auto size": fs.MRMRSelector("auto"),
     "joint MI": fs.JointMISelector(),
     "ProbeSelector": fs.ProbeSelector(),
-    "AutoSelector": fs.AutoSelector(),
+    "AutoSelector": fs.AutoSelector(SVC(C=3), "accuracy"),  # the model that every selector feeds
 }
 
 

@@ -23,6 +23,7 @@ def noise(structure, rows, seed):
 
 
 MRMR = fs.MRMRSelector(5)
+AUTO = fs.AutoSelector(scoring="accuracy", cv=3)
 CASES = {  # the generator, its rows, the selector, the metric, the runs, and the expected score if it is known
     "planted, mRMR, accuracy": (partial(make_planted, columns=20), 200, MRMR, "accuracy", 100, None),
     "Friedman, mRMR, R²": (partial(make_friedman, columns=15), 150, MRMR, "r2", 100, None),
@@ -30,7 +31,7 @@ CASES = {  # the generator, its rows, the selector, the metric, the runs, and th
     "noise, mRMR, ROC AUC": (partial(noise, "independent"), 100, MRMR, "roc_auc", 100, 0.5),
     "grouped noise, mRMR, ROC AUC": (partial(noise, "grouped"), 300, MRMR, "roc_auc", 100, 0.5),
     "time-ordered noise, mRMR, ROC AUC": (partial(noise, "time_ordered"), 300, MRMR, "roc_auc", 100, 0.5),
-    "planted, AutoSelector, accuracy": (partial(make_planted, columns=8), 200, fs.AutoSelector(cv=3), None, 40, None),
+    "planted, AutoSelector, accuracy": (partial(make_planted, columns=8), 200, AUTO, "accuracy", 40, None),
 }
 
 

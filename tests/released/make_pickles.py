@@ -1,4 +1,4 @@
-"""Pickle fitted objects, with what they answer. Run it with the first release on the path: ``make_pickles.py FILE``."""
+"""Pickle fitted objects, with what they answer. Run it with a release on the path: ``make_pickles.py COMMIT FILE``."""
 
 import gzip
 import pickle
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 LIBRARIES = ("numpy", "pandas", "pyarrow", "scikit-learn")
-METHODS = ("transform", "predict", "predict_proba")
+METHODS = ("transform", "predict", "predict_proba", "score")
 
 
 def versions():
@@ -26,7 +26,7 @@ def table():
     return X, np.where(level > 0.6, "ill", "well"), level
 
 
-def fitted_objects():
+def first_objects():
     from fshelpers.evaluation.models import tuned_models
     from fshelpers.evaluation.priors import EqualPriors
     from sklearn.linear_model import LogisticRegression
@@ -57,13 +57,32 @@ def fitted_objects():
     return [one.fit(X, outcome) for one in for_classes] + [one.fit(X, level) for one in for_numbers]
 
 
+def selectors_that_predict():
+    from sklearn.linear_model import LogisticRegression
+
+    import fshelpers as fs
+
+    X, outcome, level = table()
+    outcome[::7] = "well"  # with some mistakes, accuracy and balanced accuracy differ
+    for_classes = [fs.AutoSelector(), fs.AutoSelector("auto"), fs.AutoSelector(LogisticRegression(), "recall")]
+    for_numbers = [fs.AutoSelector(), fs.AutoSelector("auto")]
+    return [one.fit(X, outcome) for one in for_classes] + [one.fit(X, level) for one in for_numbers]
+
+
+OBJECTS = {"e7a69bb": first_objects, "a7b87c7": selectors_that_predict}
+
+
 def answers(fitted, methods=METHODS):
-    X = table()[0]
-    return {method: getattr(fitted, method)(X) for method in methods if hasattr(fitted, method)}
+    X, outcome, level = table()
+    outcome[::7] = "well"
+    found = {name: getattr(fitted, name)(X) for name in methods if name != "score" and hasattr(fitted, name)}
+    if "score" in methods and hasattr(fitted, "score"):
+        found["score"] = [fitted.score(X, outcome if hasattr(fitted, "predict_proba") else level)]
+    return found
 
 
 if __name__ == "__main__":
-    cases = [(pickle.dumps(one), answers(one)) for one in fitted_objects()]
-    with gzip.open(sys.argv[1], "wb") as file:
+    cases = [(pickle.dumps(one), answers(one)) for one in OBJECTS[sys.argv[1]]()]
+    with gzip.open(sys.argv[2], "wb") as file:
         pickle.dump(versions(), file)
         pickle.dump(cases, file)

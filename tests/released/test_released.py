@@ -1,4 +1,4 @@
-"""What the first release promised: its import paths, its way to write a selector, and its pickles."""
+"""What the releases promised: their import paths, their way to write a selector, and their pickles."""
 
 import gzip
 import os
@@ -18,7 +18,6 @@ from fshelpers.selection.base import BaseSelector, Selection
 from tests.released import make_pickles
 
 HERE = Path(__file__).parent
-RELEASE = "e7a69bb"
 
 
 @pytest.mark.parametrize("line", (HERE / "names.txt").read_text(encoding="utf-8").splitlines())
@@ -59,21 +58,22 @@ def read_sample(path):
         return pickle.load(file) if pickle.load(file) == make_pickles.versions() else None
 
 
-def make_sample(folder):
-    """Let the first release, taken from the repository's history, pickle under the libraries that are installed."""
+def make_sample(commit, folder):
+    """Let a release, taken from the repository's history, pickle under the libraries that are installed."""
     archive = folder / "release.tar"
-    if subprocess.run(["git", "archive", "-o", archive, RELEASE, "fshelpers"], cwd=HERE.parents[1]).returncode:
+    if subprocess.run(["git", "archive", "-o", archive, commit, "fshelpers"], cwd=HERE.parents[1]).returncode:
         pytest.skip("The sample was pickled under other libraries, and this copy has no history to remake it from")
     with tarfile.open(archive) as release:
         release.extractall(folder, filter="data")
-    command = [sys.executable, HERE / "make_pickles.py", folder / "sample"]
+    command = [sys.executable, HERE / "make_pickles.py", commit, folder / "sample"]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": str(folder)}, check=True)
     return read_sample(folder / "sample")
 
 
-def test_released_pickles_open_and_answer_as_they_did(tmp_path):
-    cases = read_sample(HERE / "pickles.gz") or make_sample(tmp_path)
-    assert len(cases) == 17
+@pytest.mark.parametrize(("commit", "sample", "count"), [("e7a69bb", "pickles.gz", 17), ("a7b87c7", "selectors.gz", 5)])
+def test_released_pickles_open_and_answer_as_they_did(commit, sample, count, tmp_path):
+    cases = read_sample(HERE / sample) or make_sample(commit, tmp_path)
+    assert len(cases) == count
     for pickled, expected in cases:
         fitted = pickle.loads(pickled)
         assert type(clone(fitted)) is type(fitted) and repr(fitted)

@@ -62,7 +62,7 @@ def test_no_signal_keeps_nothing_and_says_why():
 def test_a_column_that_shifts_a_rare_class_is_signal_even_if_accuracy_cannot_show_it():
     rng = np.random.default_rng(0)
     X = rng.integers(0, 2, (600, 4))
-    selector = fs.AutoSelector(cv=3).fit(X, rng.random(600) < 0.02 + 0.2 * X[:, 2])
+    selector = fs.AutoSelector(scoring="accuracy", cv=3).fit(X, rng.random(600) < 0.02 + 0.2 * X[:, 2])
     assert selector.order_.tolist() == [2]
 
 

@@ -13,7 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from fshelpers.core.frames import as_pandas
 from fshelpers.core.inputs import check_columns
 from fshelpers.core.table import as_two_dimensional
+from fshelpers.selection.auto.expected_task import expected_task
 from fshelpers.selection.base import BaseSelector
+from fshelpers.validation.metrics import RECOMMENDED_METRICS
 from fshelpers.validation.models.blend import with_task
 from fshelpers.validation.models.predictor import Predictor
 
@@ -34,8 +36,12 @@ class PredictingSelector(BaseSelector):
         return self._predictor.predict_proba(self._kept_columns(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The score on these rows, by `scoring`."""
-        return self._predictor.score(self._kept_columns(X), y, sample_weight, self.scoring)
+        """The score on these rows, by the metric that the features were selected for."""
+        predictor = self._predictor
+        return predictor.score(self._kept_columns(X), y, sample_weight, self._scoring_for(predictor.task))
+
+    def _scoring_for(self, task: str) -> Any:
+        return RECOMMENDED_METRICS[task] if self.scoring is None else self.scoring
 
     @property
     def classes_(self) -> np.ndarray:
@@ -76,7 +82,8 @@ class PredictingSelector(BaseSelector):
         return self.estimator_.task if hasattr(self, "estimator_") else self._task()
 
     def __sklearn_tags__(self) -> Tags:
-        tags = with_task(super().__sklearn_tags__(), self._known_task())
-        if self._known_task() == "auto":  # scikit-learn expects these of whatever has `predict_proba`
+        task = self._known_task()
+        tags = with_task(super().__sklearn_tags__(), expected_task() if task == "auto" else task)
+        if task == "auto":  # scikit-learn expects these of whatever has `predict_proba`
             tags.classifier_tags = ClassifierTags()
         return tags

@@ -44,12 +44,11 @@ class AutoSelector(PredictingSelector):
 
     Parameters
     ----------
-    estimator : {"auto", "linear", "svm", "trees", "mlp", "rbf"}, estimator or None
+    estimator : {"auto", "linear", "svm", "trees", "mlp", "rbf"} or estimator
         The model that will use the features. "auto" blends the next three, each tuned on the training rows. An
-        estimator gets the features as `TableEncoder` encodes them, unless it is a Pipeline. None is an untuned
-        Gaussian SVM, or Cox regression for a time to an event.
+        estimator gets the features as `TableEncoder` encodes them, unless it is a Pipeline. None is "auto".
     scoring : str, callable or None
-        A scikit-learn metric. None is accuracy, R² or Harrell's C, as the target requires.
+        A scikit-learn metric. None is balanced accuracy, R² or Harrell's C, as the target requires.
     cv : int, splitter, iterable of folds or None
         None is three folds or five, and for an estimator up to ten: more where rows are few.
     max_features : int or None
@@ -107,11 +106,10 @@ class AutoSelector(PredictingSelector):
     """
 
     supports = frozenset({"groups", "time", "weights", "survival", "adjust", "sparse"})
-    max_features = methods = feature_groups = adjust = positive = None  # earlier pickles lack these
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Any = "auto",
         scoring: Any = None,
         cv: Any = None,
         *,
@@ -148,15 +146,20 @@ class AutoSelector(PredictingSelector):
         """Choose among the columns of X, and fit the model on them. With `groups`, no inner fold splits a group."""
         return self._fit(X, y, groups=groups, sample_weight=sample_weight, to_predict=True)
 
+    @property
+    def _model(self) -> Any:
+        """The name or the estimator that the features are selected for."""
+        return "auto" if self.estimator is None else self.estimator
+
     def _task(self) -> str:
-        return task_for(self.task, [] if self.estimator is None else [self.estimator], self.scoring)
+        return task_for(self.task, [self._model], self.scoring)
 
     def _search(self, design: Design, **more: Any) -> Selection:
         """Inside a fold of `evaluate`, which fits its own models, `more` lacks `to_predict`."""
         if isinstance(design.table, SparseTable):
             return self._search_sparse(design, **more)
         self._check(design)
-        named = is_named(self.estimator, design)
+        named = is_named(self._model)
         with progress(label="Choosing") as bar, ignoring(RARE_CLASS_WARNINGS):
             race = self._prepare(design, bar.update)
             outcome = run_race(race, design, try_filters=not named, may_rescue=self.methods is None)
@@ -185,7 +188,7 @@ class AutoSelector(PredictingSelector):
             units = Units(design)
             self.selector_._fit_design(design, order=units.among(order[~np.isin(units.of[order], units.fixed)]))
         if more.get("to_predict"):
-            rows = design if is_named(self.estimator, design) else sample_design(design, self._most_final_rows)
+            rows = design if is_named(self._model) else sample_design(design, self._most_final_rows)
             self.estimator_.fit_design(made_dense(rows, np.sort(order)))
         return replace(selection, order=order, reason=f"{selection.reason} {remark}")
 
@@ -206,10 +209,10 @@ class AutoSelector(PredictingSelector):
 
     def _prepare(self, design: Design, step: Callable[[], object]) -> Race:
         rng = check_random_state(self.random_state)
-        metric = read_metric(self.scoring, design.target)
-        methods = read_methods(self.methods, design, is_named(self.estimator, design))
-        folds = inner_folds(self.estimator, design, self.cv, rng)
-        judge = make_judge(self.estimator, design, folds, metric, rng, self.max_rows, thread_count(self.n_jobs))
+        metric = read_metric(self._scoring_for(design.target.task), design.target)
+        methods = read_methods(self.methods, design, is_named(self._model))
+        folds = inner_folds(self._model, design, self.cv, rng)
+        judge = make_judge(self._model, design, folds, metric, rng, self.max_rows, thread_count(self.n_jobs))
         units = Units(design)
         orders = [Orders(design, units, methods, train) for train, _ in folds]
         price = PRICE if self.max_features is None else PRICE_WITHIN_A_BUDGET
@@ -242,3 +245,11 @@ class AutoSelector(PredictingSelector):
     @property
     def _most_final_rows(self) -> int:
         return FINAL_ROWS * (self.max_rows or ROWS_FOR_ESTIMATORS)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An earlier pickle lacks some arguments. If it has a classifier and no `scoring`, it selected for accuracy."""
+        if "positive" not in state:
+            state = dict.fromkeys(["max_features", "methods", "feature_groups", "adjust", "positive"]) | state
+            if state["scoring"] is None and "estimator_" in state and state["estimator_"].task == "classify":
+                state["scoring"] = "accuracy"
+        super().__setstate__(state)

@@ -15,7 +15,6 @@ from fshelpers.validation.judging.trial import FoldScores, InnerJudge
 from fshelpers.validation.metrics import Metric
 from fshelpers.validation.scoring import FoldScorer
 from fshelpers.validation.sparse import made_dense
-from fshelpers.validation.svm import default_model
 
 __all__ = ["ROWS_FOR_ESTIMATORS", "InnerJudge", "FoldScores", "inner_folds", "is_named", "make_judge", "tuned_by_name"]
 
@@ -23,9 +22,9 @@ ROWS_FOR_NAMED = 8000
 ROWS_FOR_ESTIMATORS = 2000
 
 
-def is_named(model: Any, design: Design) -> bool:
-    """Whether the model is one of ours. The default SVM cannot take a time to an event, so Cox's model stands in."""
-    return isinstance(model, str) or (model is None and design.target.task == "survival")
+def is_named(model: Any) -> bool:
+    """Whether the model is one of ours, and not a user's estimator."""
+    return isinstance(model, str)
 
 
 def inner_folds(model: Any, design: Design, cv: Any, rng: np.random.RandomState) -> list[Fold]:
@@ -33,7 +32,7 @@ def inner_folds(model: Any, design: Design, cv: Any, rng: np.random.RandomState)
     rows = design.n_rows
     if cv is not None:
         return design.folds(cv, 1, rng)
-    if is_named(model, design):
+    if is_named(model):
         return design.folds(3 if rows >= 300 else 5, 1, rng)
     return design.folds(5, 2 if rows < 200 else 1, rng)
 
@@ -47,13 +46,13 @@ def make_judge(
     max_rows: int | None = None,
     threads: int = 1,
 ) -> InnerJudge:
-    """The judge for a name, an estimator or None. Each side of a fold is sampled down to `max_rows`."""
-    named = is_named(model, design)
+    """The judge for a name or an estimator. Each side of a fold is sampled down to `max_rows`."""
+    named = is_named(model)
     most = max_rows or (ROWS_FOR_NAMED if named else ROWS_FOR_ESTIMATORS)
     scorers = [FoldScorer(*sample_fold(design, fold, most, rng, weighted=named), metric) for fold in folds]
     if named:
-        return NamedJudge(families_of(model or "linear", design.target), scorers, threads)
-    return EstimatorJudge(default_model(design.target, metric.name) if model is None else model, scorers, threads)
+        return NamedJudge(families_of(model, design.target), scorers, threads)
+    return EstimatorJudge(model, scorers, threads)
 
 
 def tuned_by_name(name: str, design: Design, features: np.ndarray, metric: Metric) -> Any:

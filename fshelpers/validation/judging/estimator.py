@@ -1,4 +1,4 @@
-"""Judging with a user's own estimator, or with the default SVM."""
+"""Judging with a user's own estimator."""
 
 from typing import Any
 
