@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from fshelpers.core.disclosure import middle_mean
 from fshelpers.core.inputs import read_like_training, remember_columns
 from fshelpers.core.missing import LEAST_ROWS, relate_missingness
 from fshelpers.core.table import Table, as_table
@@ -38,10 +39,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """Learn the medians, levels and scales. Without y, no number gets an indicator beside it."""
         return self._fit(as_table(X), y)
 
-    def _fit(self, table: Table, y: Any, weights: np.ndarray | None = None) -> Self:
+    def _fit(self, table: Table, y: Any, weights: np.ndarray | None = None, to_keep: bool = False) -> Self:
         remember_columns(self, table)
         self._levels = {position: _levels_to_mark(table.values[:, position]) for position in table.schema.levels}
         self._medians, two_valued = _imputed_values(table.values, weights)
+        for position in np.flatnonzero(two_valued & to_keep):
+            column = table.values[:, position]
+            self._medians[position] = middle_mean(column[~np.isnan(column)])
         self._indicated = _informatively_missing(table, y, ~table.categorical & two_valued)
         widths = np.ones(self.n_features_in_, dtype=np.intp)
         widths[list(self._levels)] = [len(levels) for levels in self._levels.values()]
@@ -93,12 +97,15 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return tags
 
 
-def fit_encoder(table: Table, target: Target | object = None, weights: np.ndarray | None = None) -> TableEncoder:
+def fit_encoder(
+    table: Table, target: Target | object = None, weights: np.ndarray | None = None, to_keep: bool = False
+) -> TableEncoder:
     """A fitted encoder that gives arrays, whatever output the user has configured.
 
-    Positive `weights` count the rows in its medians, means and variances.
+    Positive `weights` count the rows in its medians, means and variances. In an encoder `to_keep`, a median that
+    fewer than five rows hold gives way to the mean of the middle five.
     """
-    return TableEncoder().set_output(transform="default")._fit(table, target, weights)
+    return TableEncoder().set_output(transform="default")._fit(table, target, weights, to_keep)
 
 
 def _levels_to_mark(codes: np.ndarray) -> np.ndarray:

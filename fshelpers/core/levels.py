@@ -1,6 +1,7 @@
 """The labels of a categorical feature, and which of them are common enough for a code of their own."""
 
 import re
+from collections import defaultdict
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
@@ -45,6 +46,20 @@ class Labels(NamedTuple):
         many = np.count_nonzero(counts) > FEW_LEVELS or counts.max(initial=0) <= 1
         common = np.count_nonzero(counts >= LEAST_ROWS_A_LEVEL if many else counts)
         return self.distinct[np.argsort(-counts, kind="stable")[: min(common, MOST_LEVELS)]]
+
+    def spelt_as(self, known: pd.Index) -> Self:
+        """With each label that differs from a single `known` one only as "1" does from 1 replaced by that one."""
+        unknown = np.flatnonzero(known.get_indexer(self.distinct) < 0)
+        if not unknown.size:
+            return self
+        alike = defaultdict(list)
+        for label in known:
+            alike[plain_spelling(label)].append(label)
+        distinct = self.distinct.to_numpy(dtype=object, copy=True)
+        for position in unknown:
+            if len(matches := alike.get(plain_spelling(distinct[position]), [])) == 1:
+                distinct[position] = matches[0]
+        return self._replace(distinct=pd.Index(distinct, dtype=object, tupleize_cols=False))
 
     def coded(self, levels: pd.Index) -> np.ndarray:
         """Each row's position in `levels`; ``len(levels)`` for any other label, and NaN for a missing value."""

@@ -133,6 +133,8 @@ def as_table(X: Any, schema: Schema | None = None) -> Table:
         values, labels = _read_by_column(pd.DataFrame(data), schema)
     if schema is None:
         schema = Schema(names, {position: column.common_levels() for position, column in labels.items()}, named)
+    else:
+        labels = {position: column.spelt_as(schema.levels[position]) for position, column in labels.items()}
     for position, column in labels.items():
         values[:, position] = column.coded(schema.levels[position])
     _refuse_infinity(values, names)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.utils import check_random_state
 
+from fshelpers.core.disclosure import group_means
 from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.target import Target
 from fshelpers.networks.base import Network, NetworkClassifier, NetworkRegressor
@@ -66,13 +67,16 @@ class RadialBasis(Network):
     def _train(self, inputs: np.ndarray, outputs: np.ndarray, counts: np.ndarray, target: Target) -> None:
         check_count("hidden_units", self.hidden_units)
         widths, alphas = _choices("width", self.width, WIDTHS), _choices("alpha", self.alpha, ALPHAS)
-        self.centres_ = k_means(inputs, counts, self.hidden_units, check_random_state(self.random_state))
+        self.centres_ = self._place_centres(inputs, counts)
         reach, squares = reaches(self.centres_), cdist(inputs, self.centres_, "sqeuclidean")
         tried = ((ridge(_gaussian(squares, width * reach), outputs, alphas, counts), width) for width in widths)
         best, self.width_ = min(tried, key=lambda pair: pair[0].error)
         readout = calibrate(best, outputs, counts) if target.is_class else best
         self.widths_, self.alpha_ = self.width_ * reach, readout.alpha
         self.coefs_, self.intercepts_ = [readout.weights], [readout.bias]
+
+    def _place_centres(self, inputs: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return k_means(inputs, counts, self.hidden_units, check_random_state(self.random_state))
 
     def _hidden(self, inputs: np.ndarray) -> np.ndarray:
         return _gaussian(cdist(inputs, self.centres_, "sqeuclidean"), self.widths_)
@@ -90,6 +94,21 @@ class RBFNetworkClassifier(NetworkClassifier, RadialBasis):
 
 class RBFNetworkRegressor(NetworkRegressor, RadialBasis):
     __doc__ = "A Gaussian radial basis function network for regression." + _PARAMETERS
+
+
+class OnGroupMeans(RadialBasis):
+    """A network that can be handed over: unlike with k-means, each centre is the mean of five rows or more."""
+
+    def _place_centres(self, inputs: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return np.unique(group_means(inputs, self.hidden_units), axis=0)
+
+
+class GroupMeansClassifier(NetworkClassifier, OnGroupMeans):
+    """That network for classes."""
+
+
+class GroupMeansRegressor(NetworkRegressor, OnGroupMeans):
+    """That network for regression."""
 
 
 def _gaussian(squares: np.ndarray, widths: np.ndarray) -> np.ndarray:

@@ -1,30 +1,30 @@
 """A study's fitted model, with what it needs to read new rows as the training rows were read."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 
+from fshelpers.core.disclosure import LEAST_ROWS, round_outward
 from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.again import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.report.numbers import amount
+from fshelpers.validation.models.expectations import NewRowsWarning
+
+__all__ = ["Model", "NewRowsWarning"]
 
 FAR = 0.5  # of the training range, beyond either end of it
-
-
-class NewRowsWarning(UserWarning):
-    """New rows hold something that the training rows did not, or that had to be mended."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Model:
     """A `predictor` of the raw `features`.
 
-    `ranges` has the lowest and highest training value of each numeric feature, and `complete` names the features
+    `ranges` has the training range of each numeric feature, rounded outward, and `complete` names the features
     that had no missing value in training.
     """
 
@@ -38,10 +38,11 @@ class Model:
     def of(cls, predictor: Any, data: Dataset, used: list[str]) -> Self:
         """The model of a predictor that was fitted on those features of `data`."""
         X = data.X.loc[:, data.X.columns.isin(used)]
-        numbers = X.select_dtypes("number", exclude="timedelta").dropna(axis=1, how="all")
-        ranges = {name: [float(column.min()), float(column.max())] for name, column in numbers.items()}
+        numbers = X.select_dtypes("number", exclude="timedelta").dropna(axis=1, thresh=LEAST_ROWS)
+        ranges = {name: _rounded_range(column) for name, column in numbers.items()}
         complete = X.columns[X.notna().all()].tolist()
-        return cls(predictor, X.columns.tolist(), reading_of(data).only(X.columns), ranges, complete)
+        reading = reading_of(data).only(X.columns).without_rare_labels(X)
+        return cls(predictor, X.columns.tolist(), reading, ranges, complete)
 
     def to_dict(self) -> dict[str, Any]:
         """All but the predictor, as plain values."""
@@ -55,23 +56,50 @@ class Model:
         return cls(predictor, values["features"], reading, values["ranges"], values["complete"])
 
     def predict_in_parts(self, source: Any, **options: Any) -> Iterator[tuple[pd.DataFrame, list[str]]]:
-        """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far."""
+        """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far.
+
+        One part of a sorted file may be unlike the whole, so a feature's unit is in doubt only if it is so in most
+        rows. One that is evidently in another unit or coding is an error after the last part.
+        """
         surprises: Counter[tuple[str, str]] = Counter()
+        refused: Counter[Hashable] = Counter()
+        reasons: dict[Hashable, str] = {}
+        total = 0
         for rows in read_in_parts(source, self.reading, self.features, **options):
+            predictions = self._predictions(rows.X)
             surprises.update(self.surprises(rows))
-            predictions = self.predict_rows(rows.X)
+            total += len(rows.X)
+            for feature, reason in self._refusals(rows.X).items():
+                refused[feature] += len(rows.X)
+                reasons.setdefault(feature, reason)
             clashing = {name: f"{name} (input)" for name in rows.identifiers if name in predictions}
             frame = pd.concat([rows.identifiers.rename(columns=clashing), predictions], axis=1)
-            yield frame, [*rows.notes, *self.describe(surprises)]
+            told = {key: count for key, count in surprises.items() if key[1] != "unit" or count > total / 2}
+            yield frame, [*rows.notes, *self.describe(told)]
+        if evident := [reasons[feature] for feature, count in refused.items() if count > total / 2]:
+            raise ValueError("\n".join(evident))
 
     def predict_rows(self, X: pd.DataFrame) -> pd.DataFrame:
-        """The `prediction` and, for classes, a `probability_<class>` of each, for rows that are already read."""
+        """The `prediction` and, for classes, a `probability_<class>` of each, for rows that are already read.
+
+        A feature that is evidently in another unit or coding is an error. `surprises` has the lesser doubts.
+        """
+        predictions = self._predictions(X)
+        if refusals := self._refusals(X):
+            raise ValueError("\n".join(refusals.values()))
+        return predictions
+
+    def _refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:
+        return {doubt.feature: doubt.message for doubt in self.predictor.doubts(X) if doubt.evident}
+
+    def _predictions(self, X: pd.DataFrame) -> pd.DataFrame:
         if not len(X):
             raise ValueError("The new table has no rows.")
-        columns = {"prediction": self.predictor.predict(X)}
-        if hasattr(self.predictor, "predict_proba"):
-            classes = self.predictor.classes_
-            probabilities = self.predictor.predict_proba(X)
+        predictor = self.predictor.unchecked()
+        columns = {"prediction": predictor.predict(X)}
+        if hasattr(predictor, "predict_proba"):
+            classes = predictor.classes_
+            probabilities = predictor.predict_proba(X)
             columns |= {f"probability_{label}": probabilities[:, spot] for spot, label in enumerate(classes)}
         return pd.DataFrame(columns, index=X.index)
 
@@ -82,6 +110,9 @@ class Model:
             margin = FAR * (high - low)
             values = rows.X[name].astype(float)
             counts[name, "far"] = int(((values < low - margin) | (values > high + margin)).sum())
+        for doubt in self.predictor.doubts(rows.X):
+            if doubt.kind == "unit":
+                counts[doubt.feature, "unit"] = len(rows.X)
         return {key: count for key, count in counts.items() if count}
 
     def describe(self, surprises: dict[tuple[str, str], int]) -> list[str]:
@@ -91,6 +122,11 @@ class Model:
             rows = plural(count, "row")
             if kind == "missing":
                 notes.append(f"Column {name!r}: missing in {rows}, but never in training, so the value is imputed.")
+            elif kind == "unit":
+                notes.append(
+                    f"Column {name!r}: several times larger or smaller than in training, across {rows}. "
+                    "If its unit has changed, convert it back and predict again."
+                )
             else:
                 low, high = (amount(end, digits=4) for end in self.ranges[name])
                 notes.append(
@@ -98,3 +134,7 @@ class Model:
                     "Check the unit; the model knows nothing of such values."
                 )
         return notes
+
+
+def _rounded_range(column: pd.Series) -> list[float]:
+    return [float(f"{end:.15g}") for end in round_outward(float(column.min()), float(column.max()))]

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tarfile
 import time
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,7 +26,7 @@ from tests.benchmarks.choosing import tables
 
 ROOT = Path(__file__).parents[2]
 WITH_ROWS = "a7b87c7"
-DRAWS = (1, 2, 3)  # the model was developed on draw 0
+DRAWS = range(1, 10)  # the model was developed on draw 0, and on 10 to 13 of the wide tables
 SIZES = {  # the median number of features that AutoSelector keeps
     **{"ames": 17, "arcene": 150, "churn": 14, "colon": 30, "communities": 8, "compactiv": 4, "german": 13},
     **{"puma32h": 2, "satimage": 10, "splice": 14, "tox171": 400},
@@ -47,6 +48,7 @@ def tuned_folds(draws):
 
 def score(folds):
     """The points of the final model in each fold, and the seconds of its fit."""
+    warnings.filterwarnings("ignore", "Column ")  # a test fold may hold labels that its training rows lack
     rows = []
     for name, model, train, (X_test, y_test) in folds:
         task = model.recipe.task

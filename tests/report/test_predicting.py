@@ -42,6 +42,8 @@ def test_a_frame_keeps_its_index_and_only_what_is_new_is_warned_of(patients):
     with warnings.catch_warnings(action="error"):
         assert patients.predict(rows).index.equals(rows.index)
     with pytest.warns(NewRowsWarning, match="'dose'.*far outside"):
+        patients.predict(rows.assign(dose=rows["dose"].mask(rows.index == 100, 1000)))
+    with pytest.raises(ValueError, match="'dose' is about .* times larger.*training unit"):
         patients.predict(rows.assign(dose=rows["dose"] * 1000))
     with pytest.raises(ValueError, match="'dose'"):
         patients.predict(rows[["ward"]])

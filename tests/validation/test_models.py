@@ -14,6 +14,7 @@ from fshelpers.validation.models import kernel
 from fshelpers.validation.models.blend import Blend, Recipe
 from fshelpers.validation.models.calibration import calibrate, for_each_class
 from fshelpers.validation.models.committee import FAMILIES
+from fshelpers.validation.models.linear import Linear
 from fshelpers.validation.models.predictor import Predictor
 from fshelpers.validation.models.ridge import fit_ridge
 from fshelpers.validation.models.rows import TrainingRows
@@ -44,7 +45,10 @@ def test_ridge_holds_rows_out_as_refitting_would(columns, grouped):
 def test_the_kernel_machine_solves_its_equations_and_knows_its_gradient():
     X, Y, _ = regression(40, 3)
     rows = TrainingRows.of(X, Design.read(X, Y[:, 0]))
-    machine, ridge = kernel._fit(rows, np.array([3.0, 2.0, 1.0]), kernel.FINAL_VECTORS)
+    scales, scaled = kernel._scaled(X, np.array([3.0, 2.0, 1.0]))
+    basis = kernel._Basis(scales, scaled, vectors=scaled)
+    ridge = fit_ridge(basis.inputs, rows.Y, rows.weights)
+    machine = basis.machine(Linear(ridge.coefficients, ridge.intercept))
     distances = cdist(*[3 * np.arcsinh(X / 3) * machine.scales] * 2)
     similarities = (1 + distances) * np.exp(-distances)
     system = np.block([[similarities + ridge.penalty * np.eye(40), np.ones((40, 1))], [np.ones(40), 0]])
@@ -53,6 +57,17 @@ def test_the_kernel_machine_solves_its_equations_and_knows_its_gradient():
     compressed = 3 * np.arcsinh(X / 3)
     nudged = [machine.outputs(3 * np.sinh((compressed + step) / 3)) - machine.outputs(X) for step in 1e-5 * np.eye(3)]
     np.testing.assert_allclose(machine.importances(X), np.mean(np.square(nudged), axis=(1, 2)) * 1e10, rtol=0.01)
+
+
+def test_a_linear_term_sees_what_fewer_means_than_columns_cannot():
+    X, Y, _ = regression(60, 30)
+    rows = TrainingRows.of(X, Design.read(X, X[:, 0]))
+    basis = kernel._basis_of_means(rows, np.ones(30))
+    ridge = fit_ridge(basis.inputs, rows.Y, rows.weights)
+    machine = basis.machine(Linear(ridge.coefficients, ridge.intercept))
+    np.testing.assert_allclose(machine.outputs(X), basis.inputs @ ridge.coefficients + ridge.intercept, atol=1e-8)
+    new = np.random.default_rng(1).normal(size=(200, 30))
+    assert len(machine.vectors) == 12 and np.mean((machine.outputs(new)[:, 0] - new[:, 0]) ** 2) < 0.1
 
 
 def test_calibrating_two_classes_is_logistic_regression_on_the_score():

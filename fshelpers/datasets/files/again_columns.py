@@ -69,7 +69,8 @@ class KnownColumn:
         if self.mended:
             notes.append(f"read {some_of(self.mended)}, in {_rows(self.mended)}")
         if self.unseen:
-            notes.append(f"the training table never had {some_of(self.unseen)}, found in {_rows(self.unseen)}")
+            seen = "seldom or never had" if self.known.pooled else "never had"
+            notes.append(f"the training table {seen} {some_of(self.unseen)}, found in {_rows(self.unseen)}")
         if self.unreadable:
             notes.append(
                 f"{some_of(self.unreadable)} cannot be read as a {self.known.kind}, so the value is missing in "

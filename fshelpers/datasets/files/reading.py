@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import nearest_names
 from fshelpers.datasets.files.options import FileOptions
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class ColumnReading:
         Whether labels are taken as they are written, without mending their spelling.
     value_labels : tuple of pairs
         The codes of an SPSS or Stata file, each with its label.
+    pooled : bool
+        Whether the category also had labels that too few rows held for them to be recorded.
     """
 
     name: str
@@ -52,6 +55,19 @@ class ColumnReading:
     labels: tuple[Any, ...] = ()
     exact: bool = False
     value_labels: tuple[tuple[str, str], ...] = ()
+    pooled: bool = False
+
+    def without_rare_labels(self, values: pd.Series) -> "ColumnReading":
+        """The reading without the labels that fewer than five of the column's `values` hold."""
+        counts = values.value_counts()
+        common = {str(label) for label in counts.index[counts >= LEAST_ROWS]}
+        rare = {str(label) for label in self.labels} - common
+        return replace(
+            self,
+            labels=tuple(label for label in self.labels if str(label) in common),
+            value_labels=tuple(pair for pair in self.value_labels if pair[1] not in rare),
+            pooled=self.pooled or bool(rare),
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,6 +130,15 @@ class Reading:
         ]
         return replace(self, columns=tuple(columns))
 
+    def without_rare_labels(self, X: pd.DataFrame) -> "Reading":
+        """A reading that can be handed over: of the features in X, it records no label of under five rows."""
+        features = {str(name): values for name, values in X.items()}
+        columns = [
+            column.without_rare_labels(features[column.name]) if column.labels and column.name in features else column
+            for column in self.columns
+        ]
+        return replace(self, columns=tuple(columns))
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values for `json.dumps`."""
         return {"format": FORMAT, **_with_sequences_as(list, asdict(self))}
@@ -122,7 +147,7 @@ class Reading:
     def from_dict(cls, stored: dict[str, Any]) -> "Reading":
         """The reverse of `to_dict`."""
         fields = _with_sequences_as(tuple, stored)
-        if (version := fields.pop("format", None)) != FORMAT:
+        if (version := fields.pop("format", None)) not in range(1, FORMAT + 1):
             raise ValueError(f"The stored reading has format {version}, and {FORMAT} is known. Upgrade fshelpers.")
         fields["columns"] = tuple(ColumnReading(**one) for one in fields["columns"])
         fields["options"] = FileOptions(**fields["options"])

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
+from fshelpers.core.disclosure import round_outward
 from fshelpers.validation.models.kernel import fit_kernel
 from fshelpers.validation.models.linear import fit_constant, fit_linear
 from fshelpers.validation.models.neural import fit_mlps, fit_rbf
@@ -65,7 +66,7 @@ class Committee:
             members += family.fit(scaled) if learnable else [fit_constant(scaled)] * family.size
         smearing = _smearing(members, rows.at_most(ROWS_FOR_SMEARING), scale) if scale.log else np.ones(len(members))
         margin = MARGIN * (high - low)
-        return cls(members, scale, low - margin, high + margin, smearing)
+        return cls(members, scale, *round_outward(low - margin, high + margin), smearing)
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         """Members by rows by outputs: probabilities, values in the target's own units, or log hazard ratios."""

@@ -55,10 +55,10 @@ def fit_mlps(rows: TrainingRows) -> list[TanhNetwork]:
 
 def fit_rbf(rows: TrainingRows) -> GaussianNetwork:
     """The network tunes its own width and penalty."""
-    from fshelpers.networks.rbf import RBFNetworkClassifier, RBFNetworkRegressor
+    from fshelpers.networks.rbf import GroupMeansClassifier, GroupMeansRegressor
 
     rows = rows.at_most(MOST_ROWS)
-    network = _fitted(RBFNetworkClassifier() if rows.target.is_class else RBFNetworkRegressor(), rows)
+    network = _fitted(GroupMeansClassifier() if rows.target.is_class else GroupMeansRegressor(), rows)
     return GaussianNetwork(*_standardisation(network), network.centres_, network.widths_, _readout(network, rows))
 
 

@@ -1,5 +1,7 @@
 """A fitted model that takes the kept features as the user has them."""
 
+import warnings
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,9 +16,10 @@ from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.frames import as_pandas
 from fshelpers.core.inputs import check_aligned
+from fshelpers.core.levels import Labels
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.rows import as_weights
-from fshelpers.core.table import Schema, as_table, as_two_dimensional
+from fshelpers.core.table import Schema, Table, as_table, as_two_dimensional
 from fshelpers.core.target import Classes, Target, as_target
 from fshelpers.core.target.positive import default_positive
 from fshelpers.validation.fitting import fit_model
@@ -24,6 +27,8 @@ from fshelpers.validation.metrics import read_metric
 from fshelpers.validation.models.blend import Blend, with_task
 from fshelpers.validation.models.calibration import Calibration, class_scores
 from fshelpers.validation.models.committee import FAMILIES
+from fshelpers.validation.models.expectations import Doubt, Expectations, NewRowsWarning
+from fshelpers.validation.models.rare_values import without_rare_values
 
 LINEAR_MODELS = {
     "classify": "ridge logistic regression",
@@ -37,6 +42,9 @@ class Predictor(BaseEstimator):
 
     `positive` is the label of the class of interest, as in `AutoSelector`.
 
+    New rows are checked. A feature that is evidently in another unit or coding than in training is an error, and
+    a doubtful one or an unseen label gives a `NewRowsWarning`.
+
     Attributes
     ----------
     encoder_ : TableEncoder or None
@@ -47,6 +55,8 @@ class Predictor(BaseEstimator):
     positive_ : label or None
         Of two classes, the one that recall, precision and their kin are about.
     """
+
+    _expectations: Expectations | None = None  # model format 1 and the pickles of its time have none
 
     def __init__(self, model: Any, task: str, calibration: Calibration | None = None, positive: Any = None) -> None:
         self.model = model
@@ -60,9 +70,12 @@ class Predictor(BaseEstimator):
 
     def fit_design(self, design: Design) -> Self:
         """Fit on all the features of a design."""
-        table = design.table
+        can_be_saved = isinstance(self.model, Blend)
+        table = without_rare_values(design.table) if can_be_saved else design.table
         self._schema: Schema = table.schema
-        self.encoder_ = fit_encoder(table, design.target) if len(table.names) else None
+        self.encoder_ = fit_encoder(table, design.target, to_keep=can_be_saved) if len(table.names) else None
+        self._expectations = Expectations.of(table)
+        self._training_labels = {position: column.distinct for position, column in table.labels.items()}
         encoded = np.empty((design.n_rows, 0)) if self.encoder_ is None else self.encoder_.transform(table)
         self.model_, self._as_given = fit_model(self.model, design, np.arange(len(table.names)), encoded)
         if isinstance(design.target, Classes):
@@ -128,6 +141,16 @@ class Predictor(BaseEstimator):
         weights = None if sample_weight is None else as_weights(sample_weight, len(target.values))
         return read_metric(scoring, target)(self.model_, inputs, target.labels, weights)
 
+    def doubts(self, X: Any) -> list[Doubt]:
+        """The features of new rows whose unit or labels are not those of training."""
+        return [] if self.encoder_ is None else self._doubts(as_table(self._own_columns(X), self._schema))
+
+    def unchecked(self) -> Self:
+        """The same model without its checks of new rows, for rows that are known to be right."""
+        trusting = copy(self)
+        trusting._expectations = None
+        return trusting
+
     def save(self, path: str | Path) -> None:
         """Write a named model as plain arrays. Opening the file runs no code from it."""
         from fshelpers.validation.models.storage import save_predictor
@@ -145,11 +168,34 @@ class Predictor(BaseEstimator):
         check_is_fitted(self, "model_")
         if self.encoder_ is None:
             return np.empty((np.shape(as_pandas(X))[0], 0))
-        columns = self._own_columns(as_two_dimensional(X))
-        return columns if self._as_given else self.encoder_.transform(as_table(columns, self._schema))
+        columns = self._own_columns(X)
+        table = as_table(columns, self._schema)
+        doubts = self._doubts(table)
+        if refusals := [doubt.message for doubt in doubts if doubt.evident]:
+            raise ValueError("\n".join(refusals))
+        if doubts:
+            warnings.warn("\n".join(doubt.message for doubt in doubts), NewRowsWarning, stacklevel=3)
+        return self._spelt_as_in_training(columns) if self._as_given else self.encoder_.transform(table)
 
-    def _own_columns(self, data: Any) -> Any:
+    def _doubts(self, table: Table) -> list[Doubt]:
+        return [] if self._expectations is None else list(self._expectations.doubts(table, self._training_labels))
+
+    def _spelt_as_in_training(self, columns: Any) -> Any:
+        """The user's own columns, with "1" in the place of 1 if a category had that in training, and the reverse."""
+        frame = pd.DataFrame(columns).copy(deep=False)
+        respelt = False
+        for position, known in (self._schema.levels | self._training_labels).items():
+            given = Labels.of(frame.iloc[:, position])
+            if not (labels := given.spelt_as(known).distinct).equals(given.distinct):
+                frame.isetitem(position, pd.Categorical(np.append(labels, np.nan)[given.positions]))
+                respelt = True
+        if not respelt:
+            return columns
+        return frame if isinstance(columns, pd.DataFrame) else frame.to_numpy()
+
+    def _own_columns(self, X: Any) -> Any:
         """The features by name, among any others; or else by position."""
+        data = as_two_dimensional(X)
         names = self._schema.names
         if isinstance(data, pd.DataFrame) and self._schema.named and not data.columns.equals(names):
             if missing := [name for name in names if name not in data.columns]:
@@ -166,6 +212,7 @@ class Predictor(BaseEstimator):
         if "positive" not in state:
             rates = getattr(state.get("model_"), "rates_", None)
             state = state | {"positive": None, "_positive": unstated_positive(state.get("classes_"), rates)}
+            state["_training_labels"] = {}
         super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Tags:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 from scipy.stats import skew
 
+from fshelpers.core.disclosure import round_outward
 from fshelpers.core.target import Survival
 from fshelpers.validation.models.calibration import for_each_class
 from fshelpers.validation.models.ridge import fit_ridge
@@ -37,7 +38,8 @@ class Scale:
         log = _log_fits_better(rows.at_most(MOST_ROWS)) and bool(target.values.min() > 0)
         values = np.log(target.values) if log else target.values
         spread = float(values.std()) or 1.0
-        return cls(target.task, log, float(values.mean()), spread, float(values.max()) + spread)
+        ceiling = float(round_outward(values.min(), values.max() + spread)[1])
+        return cls(target.task, log, float(values.mean()), spread, ceiling)
 
     def apply(self, rows: TrainingRows) -> TrainingRows:
         """The rows with their target on this scale."""

@@ -1,6 +1,7 @@
 """A named model as one NumPy archive: a tree of plain values in JSON, and the arrays that it points to.
 
 The names of the fields in `PARTS` and `ENCODER` are the format. Renaming one needs a new version and a migration.
+Format 1 lacks the positive class, the `Expectations` and the kernel machine's slopes. Format 2 holds no single row.
 """
 
 import json
@@ -18,6 +19,7 @@ from fshelpers.core.table import Schema, Table
 from fshelpers.validation.models.blend import Blend, Recipe
 from fshelpers.validation.models.calibration import Calibration
 from fshelpers.validation.models.committee import Committee
+from fshelpers.validation.models.expectations import Expectations
 from fshelpers.validation.models.kernel import KernelMachine
 from fshelpers.validation.models.linear import Linear
 from fshelpers.validation.models.neural import GaussianNetwork, TanhNetwork
@@ -30,6 +32,7 @@ PARTS: dict[str, Any] = {
     part.__name__: part
     for part in (
         Schema,
+        Expectations,
         Recipe,
         Calibration,
         Committee,
@@ -52,6 +55,7 @@ def save_predictor(predictor: Predictor, path: Path) -> None:
     content = {
         "schema": predictor._schema,
         "encoder": predictor.encoder_ and {name: getattr(predictor.encoder_, name) for name in ENCODER},
+        "expectations": predictor._expectations,
         "recipe": blend.recipe,
         "committee": blend.committee_,
         "classes": [predictor.classes_, blend.classes_, blend.rates_] if predictor.task == "classify" else None,
@@ -79,6 +83,7 @@ def load_predictor(path: Path) -> Predictor:
     predictor.model_, predictor._as_given = blend, False
     predictor._schema = content["schema"]
     predictor.encoder_ = content["encoder"] and _encoder(content["encoder"], content["schema"])
+    predictor._expectations, predictor._training_labels = content.get("expectations"), {}
     if content["classes"]:
         predictor.classes_, blend.classes_, blend.rates_ = content["classes"]
         predictor._labels = blend.classes_

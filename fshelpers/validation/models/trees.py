@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fshelpers.core.disclosure import LEAST_ROWS, microaggregated
+from fshelpers.validation.models.leaves import without_small_leaves
 from fshelpers.validation.models.rows import TrainingRows
 
 NO_OPENMP = "LightGBM cannot be loaded, so there are no boosted trees. On macOS it needs: brew install libomp"
@@ -49,7 +51,7 @@ def fit_trees(rows: TrainingRows) -> tuple[Trees, Trees]:
     """One booster, stopped early and stopped late. The weights of the two in a blend tune its number of rounds."""
     rounds = 30 if rows.draft else 100
     length = 7.0  # rounds times the learning rate
-    booster, columns = _boost(rows, rounds, length / rounds)
+    booster, columns = _boost(rows, rounds, length / rounds, to_keep=not rows.draft)
     return Trees(booster, columns, round(SHORT_SHARE * rounds)), Trees(booster, columns, rounds)
 
 
@@ -72,7 +74,8 @@ def correlations(rows: TrainingRows) -> np.ndarray:
     return ((rows.X.T @ (rows.weights[:, None] * centred)) ** 2).sum(axis=1)
 
 
-def _boost(rows: TrainingRows, rounds: int, learning_rate: float) -> tuple[Any, np.ndarray]:
+def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool = False) -> tuple[Any, np.ndarray]:
+    """In a booster `to_keep`, no threshold, range or leaf comes from fewer than five rows."""
     lightgbm = load_lightgbm()
     count, width = rows.X.shape
     most = most_columns(rows)
@@ -81,7 +84,7 @@ def _boost(rows: TrainingRows, rounds: int, learning_rate: float) -> tuple[Any, 
         **_objective(rows),
         "learning_rate": learning_rate,
         "num_leaves": int(np.clip(np.sqrt(count) / 2.5, 4, 40)),
-        "min_data_in_leaf": int(np.clip(count / 60, 3, 20)),
+        "min_data_in_leaf": int(np.clip(count / 60, LEAST_ROWS if to_keep else 3, 20)),
         "min_data_in_bin": 1,
         "lambda_l2": 1.0,
         "feature_fraction": float(np.clip(150 / len(columns), 0.2, 0.8)) if width > 5 else 1.0,
@@ -95,9 +98,13 @@ def _boost(rows: TrainingRows, rounds: int, learning_rate: float) -> tuple[Any, 
     }
     labels = rows.target.values if rows.target.is_class else rows.Y[:, 0]
     inputs = rows.X if len(columns) == width else rows.X[:, columns]
+    if to_keep:
+        inputs = np.array([microaggregated(column) for column in inputs.T]).T
     booster = lightgbm.Booster(settings, lightgbm.Dataset(inputs, labels, weight=rows.weights, params=settings))
     for _ in range(rounds):
         booster.update()
+    if to_keep:
+        return lightgbm.Booster(model_str=without_small_leaves(booster.model_to_string())), columns
     return booster.free_dataset(), columns
 
 
