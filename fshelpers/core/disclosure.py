@@ -18,7 +18,8 @@ def round_outward(low: np.ndarray | float, high: np.ndarray | float) -> tuple[np
 
 def block_means(values: np.ndarray) -> np.ndarray:
     """The means of the sorted values, five or more at a time. No value is in two blocks."""
-    starts = np.linspace(0, len(values), max(len(values) // LEAST_ROWS, 1) + 1).round().astype(np.intp)
+    blocks = max(len(values) // LEAST_ROWS, 1)
+    starts = np.arange(blocks + 1) * len(values) // blocks
     ordered = np.sort(values)
     means = np.add.reduceat(ordered, starts[:-1], dtype=float) / np.diff(starts)
     return np.clip(means, ordered[starts[:-1]], ordered[starts[1:] - 1])  # equal values keep their last digit
@@ -32,11 +33,12 @@ def microaggregated(values: np.ndarray) -> np.ndarray:
 
 def middle_mean(values: np.ndarray) -> float:
     """The median if five values equal it, and otherwise the mean of the middle five or six."""
-    median = np.median(values)
+    ordered = np.sort(values)
+    median = ordered[len(values) // 2]
     if np.count_nonzero(values == median) >= LEAST_ROWS:
         return float(median)
     skipped = max((len(values) - LEAST_ROWS) // 2, 0)
-    return float(np.sort(values)[skipped : len(values) - skipped].mean(dtype=float))
+    return float(ordered[skipped : len(values) - skipped].mean(dtype=float))
 
 
 def group_means(X: np.ndarray, most: int) -> np.ndarray:

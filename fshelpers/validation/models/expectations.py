@@ -12,7 +12,7 @@ from fshelpers.core.levels import Labels
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.table import Table
 
-QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 LEAST_TRAINING_VALUES = 4 * LEAST_ROWS
 ENOUGH_ROWS = 10  # for new rows to have a distribution of their own
 EVIDENT_FACTOR = 40.0  # between the medians: 100, with room for chance and for another population
@@ -52,7 +52,7 @@ class Expectations:
                 others = column[~np.isnan(column)] == len(table.schema.levels[position])
                 pooled[position] = float(others.mean()) if others.size else 0.0
             elif len(sizes := _sizes(column)) >= LEAST_TRAINING_VALUES:
-                magnitudes[position] = [float(f"{size:.3g}") for size in np.quantile(block_means(sizes), QUANTILES)]
+                magnitudes[position] = [float(f"{size:.3g}") for size in _quantiles(block_means(sizes))]
         return cls(magnitudes, pooled)
 
     def doubts(self, table: Table, training_labels: dict[int, pd.Index]) -> Iterator[Doubt]:
@@ -75,11 +75,16 @@ def _sizes(column: np.ndarray) -> np.ndarray:
     return sizes[sizes > 0]
 
 
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    """As `np.quantile`, whose overhead would add up over thousands of features."""
+    return np.interp(QUANTILES * (len(values) - 1), np.arange(len(values)), np.sort(values))
+
+
 def _unit_doubts(name: Hashable, sizes: np.ndarray, trained: np.ndarray) -> Iterator[Doubt]:
     """Another unit multiplies every quantile alike. Another population overlaps the old one, or has another shape."""
     if not len(sizes):
         return
-    new = np.quantile(sizes, QUANTILES)
+    new = _quantiles(sizes)
     ratio = new[2] / trained[2]
     factor = max(ratio, 1 / ratio)
     apart = new[4] < trained[0] or new[0] > trained[4]
