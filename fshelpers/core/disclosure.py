@@ -1,15 +1,18 @@
 """Summaries from which no single row can be read, for whatever is saved and handed over."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 LEAST_ROWS = 5
 STEPS_IN_A_RANGE = 5  # at least; a rounded range has up to 2.5 times as many
 
 
-def round_outward(low: np.ndarray | float, high: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+def round_outward(
+    low: np.ndarray | float, high: np.ndarray | float, parts: float = STEPS_IN_A_RANGE
+) -> tuple[np.ndarray, np.ndarray]:
     """Ranges widened to multiples of a round step: 1, 2 or 5 times a power of ten. One of no width stays as it is."""
     width = np.subtract(high, low, dtype=float)
-    largest = np.where(width > 0, width, 1.0) / STEPS_IN_A_RANGE
+    largest = np.where(width > 0, width, 1.0) / parts
     power = 10.0 ** np.floor(np.log10(largest))
     step = power * np.select([largest >= 5 * power, largest >= 2 * power], [5, 2], 1)
     below, above = np.minimum(np.floor(low / step) * step, low), np.maximum(np.ceil(high / step) * step, high)
@@ -31,14 +34,14 @@ def microaggregated(values: np.ndarray) -> np.ndarray:
     return means[np.searchsorted(means[:-1] / 2 + means[1:] / 2, values)]
 
 
-def middle_mean(values: np.ndarray) -> float:
+def middle_mean(values: ArrayLike) -> float:
     """The median if five values equal it, and otherwise the mean of the middle five or six."""
     ordered = np.sort(values)
-    median = ordered[len(values) // 2]
-    if np.count_nonzero(values == median) >= LEAST_ROWS:
+    median = ordered[len(ordered) // 2]
+    if np.count_nonzero(ordered == median) >= LEAST_ROWS:
         return float(median)
-    skipped = max((len(values) - LEAST_ROWS) // 2, 0)
-    return float(ordered[skipped : len(values) - skipped].mean(dtype=float))
+    skipped = max((len(ordered) - LEAST_ROWS) // 2, 0)
+    return float(ordered[skipped : len(ordered) - skipped].mean(dtype=float))
 
 
 def group_means(X: np.ndarray, most: int) -> np.ndarray:

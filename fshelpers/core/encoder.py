@@ -7,11 +7,12 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from fshelpers.core.disclosure import middle_mean
+from fshelpers.core.disclosure import middle_mean, round_outward
 from fshelpers.core.inputs import read_like_training, remember_columns
 from fshelpers.core.missing import LEAST_ROWS, relate_missingness
 from fshelpers.core.table import Table, as_table
 from fshelpers.core.target import Target, as_target
+from fshelpers.core.target.outliers import GREAT_LEAP, find_outliers
 
 INDICATOR_LEVEL = 0.001
 ANY_MISSING = object()  # in the place of a target: an indicator for each number that is missing in five rows or more
@@ -24,6 +25,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     gets a missing indicator; a number with one value only, such as a tick box, becomes that indicator. A category
     becomes one centred indicator for each level (missing is a level; two levels need one indicator).
 
+    A few values that lie twenty times as far out as all others, as slips of a unit do, would crush the scale of the
+    rest. Such a number is clipped to about the range of the others.
+
     The variances of each feature's outputs sum to 1, so every feature has the same weight in a distance. A constant
     feature becomes zeros.
 
@@ -34,6 +38,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     """
 
     _indicated = np.array([], dtype=np.intp)  # the numbers with a missing indicator; the first release pickled none
+    _bounds: dict[int, tuple[float, float]] = {}  # of the numbers that had wild values; earlier pickles have none
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the medians, levels and scales. Without y, no number gets an indicator beside it."""
@@ -46,6 +51,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         for position in np.flatnonzero(two_valued & to_keep):
             column = table.values[:, position]
             self._medians[position] = middle_mean(column[~np.isnan(column)])
+        self._bounds = _bounds_against_wild_values(table, self._medians)
         self._indicated = _informatively_missing(table, y, ~table.categorical & two_valued)
         widths = np.ones(self.n_features_in_, dtype=np.intp)
         widths[list(self._levels)] = [len(levels) for levels in self._levels.values()]
@@ -86,6 +92,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """A table that is already read, imputed and one-hot encoded but not standardised."""
         spread = table.values[:, self.owners_].astype(float, copy=False)
         np.copyto(spread, self._medians[self.owners_], where=np.isnan(spread))
+        for position, bounds in self._bounds.items():
+            spot = np.searchsorted(self.owners_, position)
+            spread[:, spot] = spread[:, spot].clip(*bounds)
         for position, codes in self._levels.items():
             spread[:, self.owners_ == position] = np.nan_to_num(table.values[:, [position]], nan=-1) == codes
         spread[:, self._indicator_spots] = np.isnan(table.values[:, self._indicated])
@@ -125,6 +134,20 @@ def _imputed_values(values: np.ndarray, weights: np.ndarray | None = None) -> tu
     medians = np.nan_to_num(ordered[lower, columns] / 2 + ordered[upper, columns] / 2)
     two_valued = ordered[0] < ordered[count - 1, columns]
     return np.where(two_valued, medians, medians - np.maximum(np.abs(medians), 1)), two_valued
+
+
+def _bounds_against_wild_values(table: Table, medians: np.ndarray) -> dict[int, tuple[float, float]]:
+    """By position. Wild values are a few among many that differ, so a number that is mostly zero has none."""
+    distances = np.abs(table.values - medians.astype(table.values.dtype))
+    farthest = np.fmax.reduce(distances, axis=0)
+    far, differing = (distances > farthest / GREAT_LEAP).sum(axis=0), (distances > 0).sum(axis=0)
+    bounds = {}
+    for position in np.flatnonzero(~table.categorical & (differing > len(distances) / 2) & (far <= differing / 5)):
+        values = table.values[~np.isnan(table.values[:, position]), position]
+        if (wild := find_outliers(values, GREAT_LEAP)).size:
+            low, high = round_outward(*np.quantile(np.delete(values, wild), [0, 1]))
+            bounds[int(position)] = float(low), float(high)
+    return bounds
 
 
 def _weighted_middle(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,17 @@ from fshelpers.report.leakage import Suspects
 
 # The gravest first: a wrong question, a score that cannot be trusted, and then features that are bent.
 ORDER = [
-    *("survival", "leak", "test_overlap", "target_outliers", "synthetic_rows", "groups", "time_order", "near_copies"),
+    *(
+        "survival",
+        "leak",
+        "test_units",
+        "test_overlap",
+        "target_outliers",
+        "synthetic_rows",
+        "groups",
+        "time_order",
+        "near_copies",
+    ),
     *("target_kind", "gap_code", "codes", "repeated_rows", "informative_gaps", "rare_classes", "identifier"),
 ]
 # A mild warning of another kind matters if one of its columns is used.

@@ -1,5 +1,6 @@
 """The finished model, scored once on a second cohort. Nothing is chosen on it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +9,17 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.intervals import wilson
 from fshelpers.core.target import Classes, Survival, Target
 from fshelpers.datasets.files.again import NewRows
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
-from fshelpers.report.data_checks.trap import Trap
+from fshelpers.report.data_checks.trap import Trap, trap_on
 from fshelpers.report.findings import Cohort
 from fshelpers.report.held_out import in_units
 from fshelpers.report.model import Model
 from fshelpers.report.question import Question
-from fshelpers.report.summaries import LEAST_ROWS
 from fshelpers.report.verdict import Score
 from fshelpers.validation.metrics import Metric
 
@@ -32,6 +33,10 @@ def score_cohort(
 ) -> tuple[Cohort | None, list[Trap]]:
     """The score on the rows that the model has not met, if there are enough, and a warning if it has met some."""
     rows, truth = read_cohort(question, target, model.features)
+    if refusals := model.refusals(rows.X):  # the study itself stands, and is not thrown away
+        seen = "The second cohort was not scored, because it has another unit or coding than the training table in {}."
+        (trap,) = trap_on("test_units", refusals, f"{seen} Convert it, and run the study again.")
+        return None, [replace(trap, private=" ".join(refusals.values()))]
     traps = overlap(question, rows)
     if traps and (remedy := traps[0].remedy) is not None and remedy.left_out is not None:
         met = np.isin(np.arange(len(truth)), remedy.left_out)

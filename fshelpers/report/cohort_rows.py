@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.target import Classes, Survival, Target
 from fshelpers.core.target.outliers import find_outliers
@@ -12,7 +13,6 @@ from fshelpers.datasets.files.again import NewRows, read_again
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks import Remedy, Trap
 from fshelpers.report.question import Question
-from fshelpers.report.summaries import LEAST_ROWS
 
 VARIED = 0.99
 FEW_ROWS = 0.05

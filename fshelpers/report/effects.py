@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.evaluation.effects.contrasts import contrasts_of
-from fshelpers.report.summaries import LEAST_ROWS
 
 RARE = "(rare levels)"
 TOO_FEW = f"Not shown, since it rests on fewer than {LEAST_ROWS} rows."

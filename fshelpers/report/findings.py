@@ -93,6 +93,8 @@ class Findings:
         For two classes, the probability above which the positive class is predicted.
     tables : dict
         DataFrames by name. One that does not apply to this study is absent.
+    model_is_of_format_1 : bool
+        Whether the model was fitted by a release whose models hold training rows.
     private : list of str
         Sentences that quote single rows. They are printed for whoever runs the study, and are never saved.
     """
@@ -111,6 +113,7 @@ class Findings:
     recipe: str | None = None
     test: Cohort | None = None
     without: Alternative | None = None
+    model_is_of_format_1: bool = False
     private: list[str] = field(default_factory=list)
 
     @property

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import skew
 
+from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
 from fshelpers.core.intervals import wilson
-from fshelpers.report.summaries import LEAST_ROWS, equal_shares, middle, outward, range_of, round_cuts
+from fshelpers.report.summaries import equal_shares, outward, range_of, round_cuts
 
 MOST_CURVES = 6
 MOST_CLASSES = 16
@@ -40,7 +41,7 @@ def in_units(rows: pd.DataFrame, task: str, positive: Any) -> dict[str, float]:
 
 def shape_of(values: np.ndarray) -> dict[str, float]:
     """What a remark on a skewed target needs. `largest` is rounded up."""
-    median = middle(values)
+    median = middle_mean(values)
     return {"skewness": float(skew(values)), "median": median, "largest": outward(median, values.max())[1]}
 
 

@@ -7,12 +7,13 @@ from typing import Any, Self
 
 import pandas as pd
 
-from fshelpers.core.disclosure import LEAST_ROWS, round_outward
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.again import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.report.numbers import amount
+from fshelpers.report.summaries import outward
 from fshelpers.validation.models.expectations import NewRowsWarning
 
 __all__ = ["Model", "NewRowsWarning"]
@@ -39,7 +40,7 @@ class Model:
         """The model of a predictor that was fitted on those features of `data`."""
         X = data.X.loc[:, data.X.columns.isin(used)]
         numbers = X.select_dtypes("number", exclude="timedelta").dropna(axis=1, thresh=LEAST_ROWS)
-        ranges = {name: _rounded_range(column) for name, column in numbers.items()}
+        ranges = {name: list(outward(column.min(), column.max(), parts=5)) for name, column in numbers.items()}
         complete = X.columns[X.notna().all()].tolist()
         reading = reading_of(data).only(X.columns).without_rare_labels(X)
         return cls(predictor, X.columns.tolist(), reading, ranges, complete)
@@ -53,7 +54,10 @@ class Model:
     def from_dict(cls, values: dict[str, Any], predictor: Any) -> Self:
         """The reverse of `to_dict`."""
         reading = Reading.from_dict(values["reading"])
-        return cls(predictor, values["features"], reading, values["ranges"], values["complete"])
+        ranges = values["ranges"]
+        if values["reading"]["format"] == 1:  # its ends are single rows' values
+            ranges = {name: list(outward(low, high, parts=5)) for name, (low, high) in ranges.items()}
+        return cls(predictor, values["features"], reading, ranges, values["complete"])
 
     def predict_in_parts(self, source: Any, **options: Any) -> Iterator[tuple[pd.DataFrame, list[str]]]:
         """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far.
@@ -69,7 +73,7 @@ class Model:
             predictions = self._predictions(rows.X)
             surprises.update(self.surprises(rows))
             total += len(rows.X)
-            for feature, reason in self._refusals(rows.X).items():
+            for feature, reason in self.refusals(rows.X).items():
                 refused[feature] += len(rows.X)
                 reasons.setdefault(feature, reason)
             clashing = {name: f"{name} (input)" for name in rows.identifiers if name in predictions}
@@ -85,11 +89,12 @@ class Model:
         A feature that is evidently in another unit or coding is an error. `surprises` has the lesser doubts.
         """
         predictions = self._predictions(X)
-        if refusals := self._refusals(X):
+        if refusals := self.refusals(X):
             raise ValueError("\n".join(refusals.values()))
         return predictions
 
-    def _refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:
+    def refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:
+        """By feature, the reason why it is evidently in another unit or coding."""
         return {doubt.feature: doubt.message for doubt in self.predictor.doubts(X) if doubt.evident}
 
     def _predictions(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -134,7 +139,3 @@ class Model:
                     "Check the unit; the model knows nothing of such values."
                 )
         return notes
-
-
-def _rounded_range(column: pd.Series) -> list[float]:
-    return [float(f"{end:.15g}") for end in round_outward(float(column.min()), float(column.max()))]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.datasets.files.numbers import GAP_WORDS
 from fshelpers.report.findings import Findings
-from fshelpers.report.summaries import LEAST_ROWS
 
 MOST_PRINTED = 20
 WITHHELD = "(withheld)"

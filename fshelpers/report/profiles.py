@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaincinv
 
+from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
 from fshelpers.core.intervals import wilson
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.report.summaries import LEAST_ROWS, central_range, equal_shares, middle, range_of, round_cuts, with_ends
+from fshelpers.report.summaries import central_range, equal_shares, range_of, round_cuts, with_ends
 from fshelpers.validation.metrics import positive_class
 
 MOST_GROUPS = 8
@@ -40,7 +41,7 @@ def target_profile(column: pd.Series, target: Target, weights: np.ndarray | None
     records = []
     for group, part in column.groupby(groups, observed=True):
         rows = part.index.to_numpy()
-        median = middle(part.dropna().to_numpy(dtype=float)) if ranges and group != MISSING else np.nan
+        median = middle_mean(part.dropna().to_numpy(dtype=float)) if ranges and group != MISSING else np.nan
         records += [(group, median, len(rows), *found) for found in summarise(rows, weights[rows])]
     profile = pd.DataFrame(records, columns=COLUMNS)
     if ordered:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from fshelpers.report.summaries import LEAST_ROWS, central_range, equal_shares, range_of, round_cuts, with_ends
+from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.report.summaries import central_range, equal_shares, range_of, round_cuts, with_ends
 
 MOST_RANGES = 20
 MOST_BARS = 30

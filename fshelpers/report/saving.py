@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,7 +30,7 @@ FORMAT = 2
 def save_study(found: Findings, model: Model | None, gallery: Gallery, folder: Path, inputs: Iterable[str]) -> None:
     """Replace the study in `folder`, if any, whole or not at all. No file of the user's is touched."""
     if isinstance(found, Format1Findings):
-        found = to_hand_over(found)
+        found = replace(to_hand_over(found), model_is_of_format_1=True)
         gallery = Gallery(found)
     files = result_files(found) | {PAGE: render_page(found, gallery).encode()}
     files |= {f"tables/{name}.csv": csv_bytes(table) for name, table in found.tables.items() if name != "features"}

@@ -3,28 +3,20 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import count
-from math import ceil, floor, log10
+from math import floor, log10
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-LEAST_ROWS = 5
+from fshelpers.core.disclosure import LEAST_ROWS, round_outward
 
 
 def outward(low: float, high: float, parts: float = 4) -> tuple[float, float]:
     """Round ends that enclose these. Each moves by less than one of so many `parts` of the width."""
-    largest = (high - low) / parts or abs(low) / 20
-    if not 0 < largest < np.inf:
-        return float(low), float(high)
-    step = next(step for step in _steps(largest) if step <= largest)
-    return float(floor(_decimal(low) / step) * step), float(ceil(_decimal(high) / step) * step)
-
-
-def middle(values: ArrayLike) -> float:
-    """A median that is no single row's: the mean of the five or six values in the middle."""
-    ordered = np.sort(values)
-    trimmed = max(len(ordered) - LEAST_ROWS, 0) // 2
-    return float(ordered[trimmed : len(ordered) - trimmed].mean())
+    if low == high:
+        low, high, parts = low - abs(low) / 100, high + abs(high) / 100, 0.4
+    start, end = (float(f"{end:.15g}") for end in round_outward(float(low), float(high), parts))
+    return start, end
 
 
 def central_range(values: ArrayLike, weights: ArrayLike, share: float) -> tuple[float, float]:

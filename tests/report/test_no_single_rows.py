@@ -37,13 +37,15 @@ def make_staff(rows=201, seed=0):
 
 
 def texts_of(folder):
-    """Every file's text, with the figures that are inside it. The model and the recipe have tests of their own."""
+    """Every file's text, with the figures that are inside it and the model's arrays written out."""
     texts = {}
     for path in folder.rglob("*.*"):
-        if path.name != MODEL:
+        if path.name == MODEL:
+            with np.load(path) as arrays:
+                numbers = [arrays[name].ravel().tolist() for name in arrays.files if arrays[name].dtype.kind == "f"]
+                texts[MODEL] = f"{numbers} {arrays['tree'].tobytes().decode()}"
+        else:
             text = path.read_text(encoding="utf-8")
-            if path.name == "study.json":
-                text = json.dumps(json.loads(text) | {"model": None})
             figures = re.findall(r"base64,([\w+/=]+)", text)
             text = re.sub(r"base64,[\w+/=]+", "", text) + "".join(base64.b64decode(svg).decode() for svg in figures)
             texts[path.relative_to(folder).as_posix()] = text
@@ -86,7 +88,9 @@ def test_no_file_has_a_row_s_value_or_a_rare_label(task, rows, tmp_path):
     assert not re.search(r"the median, \d", (tmp_path / "tables/effects.csv").read_text(encoding="utf-8"))
     for name in {"profiles", "residuals", "errors", "calibration"} & set(study.findings.tables):
         assert study.findings.tables[name]["rows"].min() >= 5
-    assert all(name in FILES or OPTIONAL.fullmatch(name) for name in texts_of(tmp_path))  # so all are checked early
+    assert all(
+        name in (*FILES, MODEL) or OPTIONAL.fullmatch(name) for name in texts_of(tmp_path)
+    )  # so all are checked early
 
 
 def test_a_class_or_a_tick_of_one_row_gets_no_numbers_of_its_own():
@@ -117,8 +121,7 @@ def test_the_command_prints_the_cells_that_notes_quote_and_saves_neither_them_no
     assert quoted(tmp_path / "out", staff[["age", "salary"]]) == {}
     texts = texts_of(tmp_path / "out")
     assert "different spellings" in texts["report.html"] and 'dataset = \\"staff.csv\\"' in texts["report.ipynb"]
-    without_recipe = {name: re.sub(r"fs\.load_table\(.*?\)", "", text) for name, text in texts.items()}
-    assert [name for name, text in without_recipe.items() if "alice" in text or str(tmp_path.parent) in text] == []
+    assert [name for name, text in texts.items() if "alice" in text or str(tmp_path.parent) in text] == []
 
 
 def test_private_notes_are_printed_but_neither_displayed_in_a_notebook_nor_saved(patients, tmp_path):
@@ -156,8 +159,11 @@ def test_format_1_opens_with_its_figures_and_is_saved_again_without_its_rows(nam
     assert "may hold single rows" in old._repr_html_()
     old.save(tmp_path)
     assert json.loads((tmp_path / "study.json").read_bytes())["format"] == 2
-    assert quoted(tmp_path, values) == {}
-    assert [word for word in ("analyst", "board", "LAB", "9,876,543", "9.87654e") if mentioning(tmp_path, word)] == []
+    assert "The model was fitted by an earlier release" in texts_of(tmp_path)["report.html"]
+    assert set(quoted(tmp_path, values)) <= {MODEL}
+    stored = json.loads((tmp_path / "study.json").read_bytes())
+    assert set(mentioning(tmp_path, "board")) <= {MODEL, "study.json"} and "board" not in str(stored["findings"])
+    assert [word for word in ("analyst", "LAB", "9,876,543", "9.87654e") if mentioning(tmp_path, word)] == []
     for study in (old, fs.load_study(tmp_path)):
         assert study.predict(table[10:])["prediction"].to_numpy() == pytest.approx(table["expected"][10:])
 

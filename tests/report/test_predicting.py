@@ -119,6 +119,12 @@ def test_rows_of_a_second_cohort_that_repeat_the_first_are_not_scored():
     assert quick_study(make_trial(), test=mixed, as_is="test_overlap").summary["test"]["rows"] == 90
 
 
+def test_a_second_cohort_in_another_unit_is_not_scored_and_the_study_stands():
+    second = make_trial(60, seed=1)
+    study = quick_study(make_trial(), test=second.assign(dose=1000 * second["dose"]))
+    assert study.summary["confirmed"] and study.summary["test"] is None and "another unit or coding" in repr(study)
+
+
 def test_a_second_cohort_loses_its_wild_values_and_stray_classes_as_the_first_does():
     second = make_trial(60, seed=1)
     second.loc[3, "level"] = 4000

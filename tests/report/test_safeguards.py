@@ -215,6 +215,16 @@ def test_a_few_slips_of_the_unit_do_not_decide_the_score(rows, factor):
     assert len(rebuilt(study, table)["X"]) == 300 - rows
 
 
+@pytest.mark.parametrize(("make", "score"), [(faulty.numbers, 0.65), (faulty.classes, 0.75)])
+def test_a_few_slips_in_a_feature_do_not_hide_it_from_a_linear_model(make, score, tmp_path):
+    table = make().assign(x0=lambda rows: rows["x0"] + 10)
+    table.loc[[3, 50, 99], "x0"] *= 1000
+    study = quick_study(table, "y")
+    assert study.summary["confirmed"] and study.summary["score"] > score
+    study.save(tmp_path)
+    pd.testing.assert_frame_equal(fs.load_study(tmp_path).predict(table), study.predict(table))
+
+
 def test_large_values_that_a_feature_accounts_for_stay():
     table = faulty.numbers().assign(kind=lambda rows: np.where(rows.index % 60 == 0, "palace", "house"))
     assert made_safe(table.assign(y=table["y"] * np.where(table["kind"] == "palace", 100, 1)))[1] == []

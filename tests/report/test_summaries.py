@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from scipy.stats import CensoredData, ecdf
 
+from fshelpers.core.disclosure import middle_mean
 from fshelpers.report.held_out import class_tables
 from fshelpers.report.residuals import residual_tables
 from fshelpers.report.risk_groups import risk_tables
-from fshelpers.report.summaries import equal_shares, middle, outward, range_of, round_cuts, with_ends
+from fshelpers.report.summaries import equal_shares, outward, range_of, round_cuts, with_ends
 
 DRAWS = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -37,7 +38,7 @@ def test_ranges_are_rounded_outward_and_a_median_is_of_several_rows():
     assert outward(31_234.56, 87_654.32) == (30_000, 90_000)
     assert outward(-0.312, 0.1) == (-0.4, 0.1)
     assert outward(51_234.56, 51_234.56) == (50_000, 52_000)
-    assert middle([1, 2, 3, 4, 10, 11, 900]) == 6
+    assert middle_mean([1, 2, 3, 4, 10, 11, 900]) == 6
 
 
 def test_each_point_of_a_roc_curve_is_true_and_five_rows_from_the_next():

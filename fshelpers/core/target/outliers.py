@@ -16,7 +16,7 @@ class OutlierWarning(UserWarning):
     """A few values of the target lie far beyond all others, and were winsorised for the selection."""
 
 
-def find_outliers(values: np.ndarray) -> np.ndarray:
+def find_outliers(values: np.ndarray, least_leap: float = LEAST_LEAP) -> np.ndarray:
     """The rows that lie over four times as far from the median as any of the rest.
 
     They are at most three rows or 2%, or 5% if they lie twenty times as far, and at most a fifth of those that differ
@@ -26,7 +26,7 @@ def find_outliers(values: np.ndarray) -> np.ndarray:
     few = max(3, int(MOST_SHARE * len(values)))
     most = min(max(few, int(MOST_SHARE_AFTER_A_GREAT_LEAP * len(values))), int(np.count_nonzero(distances)) // 5)
     farthest = np.argsort(-distances, kind="stable")[: most + 1]
-    needed = np.where(np.arange(most) < few, LEAST_LEAP, GREAT_LEAP)
+    needed = np.where(np.arange(most) < few, least_leap, GREAT_LEAP)
     leaps = np.flatnonzero(distances[farthest[:-1]] > needed * distances[farthest[1:]])
     return np.sort(farthest[: leaps[-1] + 1 if leaps.size else 0])
 
