@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fshelpers.core.levels import FEW_LEVELS
+
 LEAST_ROWS = 5
 STEPS_IN_A_RANGE = 5  # at least; a rounded range has up to 2.5 times as many
 
@@ -17,6 +19,16 @@ def round_outward(
     step = power * np.select([largest >= 5 * power, largest >= 2 * power], [5, 2], 1)
     below, above = np.minimum(np.floor(low / step) * step, low), np.maximum(np.ceil(high / step) * step, high)
     return np.where(width > 0, below, low), np.where(width > 0, above, high)
+
+
+def may_be_named(counts: np.ndarray) -> np.ndarray:
+    """Which labels of a feature a model may store, by their numbers of rows: those of five or more.
+
+    In a small experiment with a few replicates of each treatment, that would erase the feature. There two suffice.
+    """
+    rare = counts < LEAST_ROWS
+    is_small_experiment = np.count_nonzero(counts) <= FEW_LEVELS and counts[rare].sum() > counts.sum() / 10
+    return counts >= 2 if is_small_experiment else ~rare
 
 
 def block_means(values: np.ndarray) -> np.ndarray:

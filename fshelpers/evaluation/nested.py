@@ -136,11 +136,16 @@ def _selected_for(selectors: dict[str, Any], target: Target) -> Any:
 def _default_models(selectors: dict[str, Any], outer: OuterFolds) -> dict[str, Any]:
     """The models that the selectors select for; or else the SVM, or for a time to an event Cox regression."""
     asked = [selector._model for selector in selectors.values() if isinstance(selector, AutoSelector)]
-    if distinct := {model if isinstance(model, str) else id(model): model for model in asked}:
+    if distinct := {model if isinstance(model, str) else _settings_of(model): model for model in asked}:
         return by_name(list(distinct.values()))
     if outer.design.target.task == "survival":
         return {"Cox": "linear"}
     return {"SVM": default_model(outer.design.target, outer.metric.name)}
+
+
+def _settings_of(model: Any) -> str:
+    """The same text for two estimators that are set up alike."""
+    return repr((type(model), sorted(model.get_params().items())))
 
 
 def _notes_on_sparse(design: Design, models: dict[str, Any]) -> list[str]:

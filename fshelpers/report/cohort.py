@@ -15,7 +15,7 @@ from fshelpers.core.target import Classes, Survival, Target
 from fshelpers.datasets.files.again import NewRows
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
-from fshelpers.report.data_checks.trap import Trap, trap_on
+from fshelpers.report.data_checks.trap import Trap, flag, trap_on
 from fshelpers.report.findings import Cohort
 from fshelpers.report.held_out import in_units
 from fshelpers.report.model import Model
@@ -33,9 +33,12 @@ def score_cohort(
 ) -> tuple[Cohort | None, list[Trap]]:
     """The score on the rows that the model has not met, if there are enough, and a warning if it has met some."""
     rows, truth = read_cohort(question, target, model.features)
-    if refusals := model.refusals(rows.X):  # the study itself stands, and is not thrown away
+    refusals = {} if "test_units" in question.as_is else model.refusals(rows.X)
+    if refusals:  # the study itself stands, and is not thrown away
         seen = "The second cohort was not scored, because it has another unit or coding than the training table in {}."
-        (trap,) = trap_on("test_units", refusals, f"{seen} Convert it, and run the study again.")
+        (trap,) = trap_on(
+            "test_units", refusals, f"{seen} Convert it or, if it is right, use {flag('as_is', 'test_units')}."
+        )
         return None, [replace(trap, private=" ".join(refusals.values()))]
     traps = overlap(question, rows)
     if traps and (remedy := traps[0].remedy) is not None and remedy.left_out is not None:

@@ -59,18 +59,21 @@ class Model:
             ranges = {name: list(outward(low, high, parts=5)) for name, (low, high) in ranges.items()}
         return cls(predictor, values["features"], reading, ranges, values["complete"])
 
-    def predict_in_parts(self, source: Any, **options: Any) -> Iterator[tuple[pd.DataFrame, list[str]]]:
+    def predict_in_parts(
+        self, source: Any, as_is: bool = False, **options: Any
+    ) -> Iterator[tuple[pd.DataFrame, list[str]]]:
         """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far.
 
         One part of a sorted file may be unlike the whole, so a feature's unit is in doubt only if it is so in most
-        rows. One that is evidently in another unit or coding is an error after the last part.
+        rows. One that is evidently in another unit or coding is an error after the last part, unless the rows
+        are to be taken `as_is`.
         """
         surprises: Counter[tuple[str, str]] = Counter()
         refused: Counter[Hashable] = Counter()
         reasons: dict[Hashable, str] = {}
         total = 0
         for rows in read_in_parts(source, self.reading, self.features, **options):
-            predictions = self._predictions(rows.X)
+            predictions = self.predict_rows(rows.X)
             surprises.update(self.surprises(rows))
             total += len(rows.X)
             for feature, reason in self.refusals(rows.X).items():
@@ -80,24 +83,14 @@ class Model:
             frame = pd.concat([rows.identifiers.rename(columns=clashing), predictions], axis=1)
             told = {key: count for key, count in surprises.items() if key[1] != "unit" or count > total / 2}
             yield frame, [*rows.notes, *self.describe(told)]
-        if evident := [reasons[feature] for feature, count in refused.items() if count > total / 2]:
-            raise ValueError("\n".join(evident))
+        if not as_is and (evident := [reasons[feature] for feature, count in refused.items() if count > total / 2]):
+            raise ValueError("\n".join([*evident, "If the rows are right, use --as-is (in Python, as_is=True)."]))
 
     def predict_rows(self, X: pd.DataFrame) -> pd.DataFrame:
         """The `prediction` and, for classes, a `probability_<class>` of each, for rows that are already read.
 
-        A feature that is evidently in another unit or coding is an error. `surprises` has the lesser doubts.
+        They are not checked: see `refusals` and `surprises`.
         """
-        predictions = self._predictions(X)
-        if refusals := self.refusals(X):
-            raise ValueError("\n".join(refusals.values()))
-        return predictions
-
-    def refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:
-        """By feature, the reason why it is evidently in another unit or coding."""
-        return {doubt.feature: doubt.message for doubt in self.predictor.doubts(X) if doubt.evident}
-
-    def _predictions(self, X: pd.DataFrame) -> pd.DataFrame:
         if not len(X):
             raise ValueError("The new table has no rows.")
         predictor = self.predictor.unchecked()
@@ -107,6 +100,10 @@ class Model:
             probabilities = predictor.predict_proba(X)
             columns |= {f"probability_{label}": probabilities[:, spot] for spot, label in enumerate(classes)}
         return pd.DataFrame(columns, index=X.index)
+
+    def refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:
+        """By feature, the reason why it is evidently in another unit or coding."""
+        return {doubt.feature: doubt.message for doubt in self.predictor.doubts(X) if doubt.evident}
 
     def surprises(self, rows: NewRows) -> dict[tuple[str, str], int]:
         """By feature and kind, the number of values of a kind that the model has never met."""

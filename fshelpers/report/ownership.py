@@ -59,7 +59,7 @@ def head_of(path: Path) -> bytes:
 def csv_header(path: Path) -> list[str]:
     """The columns of a CSV file in the form that `csv_bytes` gives, and none for any other file.
 
-    That form is a byte order mark with bare line feeds. Spreadsheets and pandas write one or the other, but not both.
+    That form is a byte order mark with bare line feeds. Spreadsheets do not write both, nor pandas unless asked to.
     """
     line = head_of(path).partition(b"\n")[0]
     if not line.startswith(codecs.BOM_UTF8) or b"\r" in line:
@@ -78,7 +78,10 @@ def json_object(path: Path) -> dict[str, Any]:
 
 def papermill_record(path: Path) -> dict[str, Any]:
     """What papermill noted in a notebook that fshelpers executed. papermill on its own also notes the paths."""
-    metadata = json_object(path).get("metadata")
+    notebook = json_object(path)
+    if not all("papermill" in cell.get("metadata", {}) for cell in notebook.get("cells", [])):
+        return {}  # someone has added a cell
+    metadata = notebook.get("metadata")
     record = metadata.get("papermill") if isinstance(metadata, dict) else None
     return record if isinstance(record, dict) and "input_path" not in record else {}
 

@@ -23,7 +23,7 @@ from fshelpers.validation.fitting import task_for
 # count, and then how the rows hang together.
 SAFEGUARDS = (
     *("gap_code", "survival", "target_outliers", "rare_classes", "synthetic_rows", "time_order", "groups", "codes"),
-    *("near_copies", "repeated_rows", "leak", "test_overlap"),
+    *("near_copies", "repeated_rows", "leak", "test_overlap", "test_units"),
 )
 
 

@@ -150,13 +150,14 @@ class Study:
         """The `substitutes`, under their earlier name."""
         return self.substitutes.rename(columns={"substitute": "stand_in"})
 
-    def predict(self, source: Any, **reading: Any) -> pd.DataFrame:
+    def predict(self, source: Any, *, as_is: bool = False, **reading: Any) -> pd.DataFrame:
         """Identifiers, the `prediction` and each `probability_<class>`, for every row of a file or a frame.
 
         The source is read as the training table was, and needs only the kept features. `reading` overrules that with
         arguments of `load_table`, such as `encoding`. Whatever is new in the rows is told in one `NewRowsWarning`.
+        A feature that seems to be in another unit or coding is an error, unless the rows are to be taken `as_is`.
         """
-        parts, notes = zip(*self.require_model().predict_in_parts(source, **reading), strict=True)
+        parts, notes = zip(*self.require_model().predict_in_parts(source, as_is, **reading), strict=True)
         if notes[-1]:
             warnings.warn("\n".join(notes[-1]), NewRowsWarning, stacklevel=2)
         return pd.concat(parts)

@@ -75,6 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--out", type=Path, default=Path("predictions.csv"), metavar="FILE", help="(default: predictions.csv)"
     )
+    predict.add_argument("--as-is", action="store_true", help="predict although a feature seems to be in another unit")
     group = predict.add_argument_group("if the file is not laid out as the training file was")
     for name, option in REREADING.items():
         group.add_argument(f"--{name.replace('_', '-')}", **_settings(option))

@@ -52,7 +52,7 @@ def predict(request: Namespace) -> int:
     from fshelpers.running.predict import write_predictions
 
     reading = {name: getattr(request, name) for name in REREADING}
-    path, rows, notes = write_predictions(request.folder, request.source, request.out, **reading)
+    path, rows, notes = write_predictions(request.folder, request.source, request.out, request.as_is, **reading)
     for note in notes:
         print(f"Warning: {note}")
     print(f"Predictions for {plural(rows, 'row')} are in {path}")

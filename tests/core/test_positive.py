@@ -20,6 +20,8 @@ PLAIN = [
     *[("Yes", "No"), ("Y", "N"), (True, False), ("T", "F"), (1, 0), (1, -1), (1.0, 0.0), ("1", "0"), ("+", "-")],
     *[("case", "other"), ("AD", "Control"), ("asthma", "healthy"), ("glioma", "normal"), ("not normal", "normal")],
     *[("smoker", "non-smoker"), ("smoker", "nonsmoker"), ("relapse", "no_relapse"), ("HIV-positive", "HIV-negative")],
+    *[("relapse", "free of disease"), ("relapse", "disease-free"), ("HIV+", "HIV-"), ("Yes, twice", "No, never")],
+    ("positive for cancer", "negative for cancer"),
 ]
 
 

@@ -115,6 +115,15 @@ def test_the_folder_of_an_earlier_release_is_replaced_but_not_a_user_s_file_in_i
     assert contents(saved) == contents(tmp_path / "fresh") | {"figures": False}
 
 
+def test_an_earlier_release_s_notebook_to_which_the_user_has_added_stays(noise, saved):
+    as_earlier_release(saved, "format 1")
+    notebook = nbformat.read(saved / "report.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_markdown_cell("My own notes"))
+    nbformat.write(notebook, saved / "report.ipynb")
+    noise.save(saved)
+    assert "My own notes" in (saved / "report.ipynb").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("step", [(os, "replace"), (Path, "write_bytes")])
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
 def test_a_failure_at_any_step_leaves_the_old_study_whole(step, error, noise, saved, monkeypatch):
@@ -185,7 +194,10 @@ def test_predictions_replace_only_predictions(patients, saved, tmp_path, capsys)
     put(tmp_path / "rival.csv", "id,prediction\n1,ill\n")
     (tmp_path / "link.csv").symlink_to(tmp_path / "out.csv")
     training = Path(patients.question.files[0])
-    others = [tmp_path / name for name in ("noted.csv", "rival.csv", "link.csv")]
+    pd.DataFrame({"note": ["mine"], "prediction": ["ill"]}).to_csv(
+        tmp_path / "own.csv", index=False, encoding="utf-8-sig"
+    )
+    others = [tmp_path / name for name in ("noted.csv", "own.csv", "rival.csv", "link.csv")]
     for path in [training, *others, *(saved / name for name in OWN)]:
         before = path.read_bytes()
         assert predict(path) == 2 and path.name in capsys.readouterr().err and path.read_bytes() == before

@@ -78,8 +78,9 @@ def test_a_study_judges_a_long_file_as_a_whole(tmp_path, monkeypatch):
     assert len(parts) == 200 and parts[-1][1] == []
     with pytest.raises(ValueError, match="multiply it by 100"):
         list(model.predict_in_parts(tmp_path / "fractions.parquet"))
-    with pytest.raises(ValueError, match="multiply it by 100"):
-        model.predict_rows(X / 100)
+    assert "multiply it by 100" in model.refusals(X / 100)["share"]
+    [(predictions, notes)] = model.predict_in_parts(X / 100, as_is=True)
+    assert len(predictions) == 300 and "If its unit has changed" in notes[0]
     [(_, notes)] = model.predict_in_parts(X / 12)
     assert "If its unit has changed" in notes[0]
 
@@ -119,3 +120,14 @@ def test_unseen_labels_are_warned_of_and_another_coding_is_refused():
             predictor.predict(pd.DataFrame({"ward": labels}))
     with pytest.raises(ValueError, match="'ward' holds 'E' and 'W'.*as it was in training"):
         predictor.predict(pd.DataFrame({"ward": ["E", "W"] * 10}))
+    with pytest.raises(ValueError, match="'ward' holds '1' and '2'"):
+        predictor.predict(pd.DataFrame({"ward": [1, 2] * 10}))
+
+
+def test_new_sites_and_a_small_segment_of_the_training_rows_are_not_refused():
+    for known, new in ((["A", "B"], ["C", "D"]), (["site1", "site2"], ["site10", "site20"])):
+        with pytest.warns(NewRowsWarning, match="never had"):
+            fitted(pd.DataFrame({"site": known * 30})).predict(pd.DataFrame({"site": new * 20}))
+    X = shares("narrow", 600)
+    X[:24] *= 60
+    assert not any(doubt.evident for doubt in fitted(X).doubts(X[:24]))

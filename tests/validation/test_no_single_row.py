@@ -126,3 +126,18 @@ def test_each_format_keeps_predicting_the_same(version):
     predictor = Predictor.load(SAMPLES / f"model_format_{version}.npz")
     expected = rows[[f"probability_{label}" for label in predictor.classes_]]
     np.testing.assert_allclose(predictor.predict_proba(rows), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("label", ["chief", None])
+def test_an_unseen_or_missing_label_is_not_answered_with_one_row_s_value(label):
+    roles = pd.Series(["clerk", "cook", "guard"] * 60, dtype=object)
+    pay = roles.map({"clerk": 40.0, "cook": 50.0, "guard": 60.0}) + np.random.default_rng(0).normal(size=180)
+    roles[0], pay[0] = label, 88.0
+    predictor = fitted(["linear"], roles.to_frame("role"), pay).unchecked()
+    assert predictor.predict(pd.DataFrame({"role": ["porter", label]})).max() < 62
+
+
+def test_a_small_experiment_keeps_its_treatments():
+    X = pd.DataFrame({"treatment": list("abcdefgh") * 4})
+    y = 10.0 * (np.arange(32) % 8) + np.random.default_rng(0).normal(size=32)
+    assert fitted(["linear"], X, y).score(X, y) > 0.99

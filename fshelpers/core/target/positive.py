@@ -18,7 +18,8 @@ MEANS_NO = frozenset(
 )
 # Alone, each of these could stand for many things. The first of a pair is the positive one.
 PAIRS = (("y", "n"), ("t", "f"), ("+", "-"))
-_NEGATED = re.compile(r"(?:no|non|not|never|without)[\s_-]+(.+)")
+_NEGATED = re.compile(r"(?:no|non|not|never|without|free[\s_]of)[\s_-]+(.+)|(.+)[\s_-]free")
+_ANSWER = re.compile(r"(yes|no|positive|negative)(?:[,:;]|\sfor\s).*")
 
 
 def default_positive(classes: np.ndarray, frequencies: np.ndarray) -> int:
@@ -52,10 +53,14 @@ def _loosely(spelling: str) -> str:
 
 
 def _meaning(label: str, other: str) -> int:
-    """1 for yes, -1 for no, and 0 if it is not plain. The last word decides, as in "tested positive"."""
+    """1 for yes, -1 for no, and 0 if it is not plain. Mostly the last word decides, as in "tested positive"."""
     if label == f"non{other}":
         return -(_meaning(other, "") or 1)
+    if label[:-1] == other[:-1] and {label[-1:], other[-1:]} == {"+", "-"}:
+        return 1 if label.endswith("+") else -1
+    if answer := _ANSWER.fullmatch(label):
+        return _meaning(answer[1], "")
     if negated := _NEGATED.fullmatch(label):
-        return -(_meaning(negated[1], "") or 1)
+        return -(_meaning(negated[1] or negated[2], "") or 1)
     last_word = re.split(r"[\s_]+|(?<=[a-z])-(?=[a-z])", label)[-1]
     return (last_word in MEANS_YES) - (last_word in MEANS_NO)

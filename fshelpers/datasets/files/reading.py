@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.core.disclosure import may_be_named
 from fshelpers.core.messages import nearest_names
 from fshelpers.datasets.files.options import FileOptions
 
@@ -58,9 +58,9 @@ class ColumnReading:
     pooled: bool = False
 
     def without_rare_labels(self, values: pd.Series) -> "ColumnReading":
-        """The reading without the labels that fewer than five of the column's `values` hold."""
+        """The reading without the labels that too few of the column's `values` hold."""
         counts = values.value_counts()
-        common = {str(label) for label in counts.index[counts >= LEAST_ROWS]}
+        common = {str(label) for label in counts.index[may_be_named(counts.to_numpy())]}
         rare = {str(label) for label in self.labels} - common
         return replace(
             self,

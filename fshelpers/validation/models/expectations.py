@@ -1,7 +1,7 @@
 """What a model expects of new rows, and the signs that a feature has changed its unit or its coding since training."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,23 +37,29 @@ class Expectations:
     """Summaries of the training rows, by the position of the feature.
 
     `magnitudes` has the `QUANTILES` of a number's absolute values other than zero, from means of five rows. `pooled`
-    has the share of a category's recorded rows whose label has no code of its own.
+    has the share of a category's recorded rows whose label has no code of its own. `largest` is the mean of a number's
+    five largest absolute values, to two digits.
     """
 
     magnitudes: dict[int, list[float]]
     pooled: dict[int, float]
+    largest: dict[int, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table) -> Self:
         """The summaries of a training table."""
-        magnitudes, pooled = {}, {}
+        magnitudes, pooled, largest = {}, {}, {}
         for position, column in enumerate(table.values.T):
             if position in table.schema.levels:
-                others = column[~np.isnan(column)] == len(table.schema.levels[position])
+                levels = table.schema.levels[position]
+                codes = table.labels[position].coded(levels) if position in table.labels else column
+                others = codes[~np.isnan(codes)] == len(levels)
                 pooled[position] = float(others.mean()) if others.size else 0.0
             elif len(sizes := _sizes(column)) >= LEAST_TRAINING_VALUES:
-                magnitudes[position] = [float(f"{size:.3g}") for size in _quantiles(block_means(sizes))]
-        return cls(magnitudes, pooled)
+                means = block_means(sizes)
+                magnitudes[position] = [float(f"{size:.3g}") for size in _quantiles(means)]
+                largest[position] = float(f"{means[-1]:.2g}")
+        return cls(magnitudes, pooled, largest)
 
     def doubts(self, table: Table, training_labels: dict[int, pd.Index]) -> Iterator[Doubt]:
         """What is amiss in rows that were read like the training rows.
@@ -61,7 +67,8 @@ class Expectations:
         `training_labels` has all the labels of each category, rare ones too, where they are still known.
         """
         for position, quantiles in self.magnitudes.items():
-            yield from _unit_doubts(table.names[position], _sizes(table.values[:, position]), np.array(quantiles))
+            sizes, largest = _sizes(table.values[:, position]), self.largest.get(position, quantiles[-1])
+            yield from _unit_doubts(table.names[position], sizes, np.array(quantiles), largest)
         for position, labels in table.labels.items():
             known = training_labels.get(position, table.schema.levels[position])
             pooled = self.pooled.get(position, 0.0)
@@ -80,8 +87,11 @@ def _quantiles(values: np.ndarray) -> np.ndarray:
     return np.interp(QUANTILES * (len(values) - 1), np.arange(len(values)), np.sort(values))
 
 
-def _unit_doubts(name: Hashable, sizes: np.ndarray, trained: np.ndarray) -> Iterator[Doubt]:
-    """Another unit multiplies every quantile alike. Another population overlaps the old one, or has another shape."""
+def _unit_doubts(name: Hashable, sizes: np.ndarray, trained: np.ndarray, largest: float) -> Iterator[Doubt]:
+    """Another unit multiplies every quantile alike. Another population overlaps the old one, or has another shape.
+
+    Rows like the `largest` of training may be a small segment of it, such as its few big customers.
+    """
     if not len(sizes):
         return
     new = _quantiles(sizes)
@@ -95,7 +105,7 @@ def _unit_doubts(name: Hashable, sizes: np.ndarray, trained: np.ndarray) -> Iter
         new_width, old_width = (np.log(quantiles[3] / quantiles[1]) for quantiles in (new, trained))
         alike = old_width / 3 - 0.02 <= new_width <= 3 * old_width + 0.02
         middles_apart = new[3] < trained[1] or new[1] > trained[3]
-        evident = factor >= EVIDENT_FACTOR and apart and alike
+        evident = factor >= EVIDENT_FACTOR and apart and alike and (ratio < 1 or new[2] > 2 * largest)
         suspect = middles_apart and factor >= (SUSPECT_FACTOR if alike else EVIDENT_FACTOR)
     if suspect or evident:
         found = (
@@ -114,13 +124,14 @@ def _remedy(ratio: float, evident: bool) -> str:
 
 
 def _label_doubts(name: Hashable, labels: Labels, known: pd.Index, pooled: float, complete: bool) -> Iterator[Doubt]:
-    """A new site or two is no error. A whole new set of labels is another coding, unless most labels were rare."""
+    """New sites are no error. Numbers in the place of words, or the reverse, and abbreviations are another coding."""
     counts = np.bincount(labels.positions + 1, minlength=len(labels.distinct) + 1)[1:]
     unknown = (counts > 0) & ~labels.spelt_as(known).distinct.isin(known)
     if not unknown.any():
         return
     new, rows = listed(labels.distinct[unknown]), int(counts[unknown].sum())
-    if rows == counts.sum() >= ENOUGH_ROWS and unknown.sum() >= max(2, len(known) / 2) and len(known) and pooled < 0.2:
+    are_all_new = rows == counts.sum() >= ENOUGH_ROWS and unknown.sum() >= 2 and len(known) and pooled < 0.2
+    if are_all_new and _is_another_coding(labels.distinct[unknown], known):
         message = (
             f"Column {name!r} holds {new}, but none of its training labels, which are {listed(known)}. Code it as it "
             "was in training, or leave it empty if these labels really are new."
@@ -130,3 +141,12 @@ def _label_doubts(name: Hashable, labels: Labels, known: pd.Index, pooled: float
         seen = "never had" if complete else "seldom or never had"
         message = f"Column {name!r}: the training rows {seen} {new}, found in {plural(rows, 'row')}."
         yield Doubt(name, "labels", f"{message} The model treats all such labels alike.")
+
+
+def _is_another_coding(new: pd.Index, known: pd.Index) -> bool:
+    now, before = ([str(label).casefold() for label in labels] for labels in (new, known))
+    are_numbers = [pd.to_numeric(pd.Series(labels), errors="coerce").notna().all() for labels in (now, before)]
+    if are_numbers[0] or are_numbers[1]:
+        return bool(are_numbers[0] != are_numbers[1])
+    pairs = [[sorted((one, old), key=len) for old in before] for one in now]
+    return all(any(long.startswith(short) and not long[-1].isdigit() for short, long in own) for own in pairs)

@@ -21,7 +21,7 @@ MOST_ROWS = 5000
 class Scale:
     """Models fit ``(y - centre) / spread``, or the same of log y. A log prediction is at most `ceiling`.
 
-    Predictions stay within `limits`: none is negative if no target was, nor above 100% if they were shares.
+    Predictions stay within `limits`: none is negative if no target was, nor above 1 or 100 if that was the highest.
     """
 
     task: str
@@ -63,7 +63,7 @@ class Scale:
 def _limits(values: np.ndarray) -> tuple[float | None, float | None]:
     if values.min() < 0:
         return None, None
-    return 0.0, 1.0 if 0.5 < values.max() <= 1 else 100.0 if values.max() == 100 else None
+    return 0.0, float(values.max()) if values.max() in (1, 100) else None
 
 
 def _log_fits_better(rows: TrainingRows) -> bool:
