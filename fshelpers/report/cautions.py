@@ -35,7 +35,8 @@ def weigh(mended: list[Trap], remaining: list[Trap], suspects: Suspects, used: s
     if suspects.names:
         cautions.append(Caution("leak", suspects.names, suspects.message, False, mended=suspects.are_left_out))
     for trap in remaining:
-        if not trap.columns or not set(trap.columns) <= set(suspects.names):
+        settled = set(trap.columns) & set(suspects.names)
+        if not settled or (trap.kind != "leak" and settled != set(trap.columns)):
             relied_on = trap.kind == "leak" and not used.isdisjoint(trap.columns)
             message = f"{trap.message} The score here relies on it." if relied_on else trap.message
             cautions.append(Caution(trap.kind, list(trap.columns), message, _is_minor(trap, used)))

@@ -8,7 +8,7 @@ import pandas as pd
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.core.target.outliers import find_outliers
+from fshelpers.core.target.outliers import find_slips
 from fshelpers.datasets.files.again import NewRows, read_again
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks import Remedy, Trap
@@ -49,7 +49,7 @@ def read_cohort(question: Question, target: Target, features: list[str]) -> tupl
 
 def _wild_rows(truth: np.ndarray, target: Target) -> np.ndarray:
     """A few rows say little of what is usual, so the training values are the company in which they must stand out."""
-    rows = find_outliers(np.concatenate([truth, target.values]))
+    rows = find_slips(np.concatenate([truth, target.values]))
     return rows[rows < len(truth)]
 
 

@@ -5,7 +5,7 @@ from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import with_interval
 from fshelpers.report.sentences import baseline, first_names, joined, metric_name, outcome, sample
 
-SAFEGUARDS = {
+CHANGES = {
     "leak": "We excluded {} as leakage.",
     "gap_code": "Sentinel values in {} were read as missing.",
     "codes": "The numbers in {} were read as categories.",
@@ -85,8 +85,8 @@ def _choice(found: Findings) -> list[str]:
 
 def _safeguards(found: Findings) -> list[str]:
     """What changed the data or the features. What changed the folds is told with those."""
-    done = [caution for caution in found.cautions if caution.mended and caution.kind in SAFEGUARDS]
-    return list(dict.fromkeys(SAFEGUARDS[one.kind].format(first_names(one.columns, 8)) for one in done))
+    done = [caution for caution in found.cautions if caution.mended and caution.kind in CHANGES]
+    return list(dict.fromkeys(CHANGES[one.kind].format(first_names(one.columns, 8)) for one in done))
 
 
 def _units(setting: Setting) -> str:

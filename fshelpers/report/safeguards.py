@@ -13,6 +13,7 @@ from fshelpers.report.data_checks.copies import linked
 from fshelpers.report.data_checks.trap import flag
 from fshelpers.report.question import SAFEGUARDS, Question
 
+LARGEST_CLUSTER = 0.2  # of the rows: one fold
 MOST_ROUNDS = 4  # one sentinel can hide another
 
 
@@ -61,7 +62,9 @@ def _remedy(trap: Trap, question: Question) -> Remedy | None:
         return remedy
     if question.time is not None:
         return None
-    return remedy if question.row_groups is None else replace(remedy, clusters=_joined(remedy.clusters, question))
+    clusters = remedy.clusters if question.row_groups is None else _joined(remedy.clusters, question)
+    leaves_folds = np.bincount(clusters).max() <= LARGEST_CLUSTER * len(clusters)
+    return replace(remedy, clusters=clusters) if leaves_folds else None
 
 
 def _joined(clusters: np.ndarray, question: Question) -> np.ndarray:

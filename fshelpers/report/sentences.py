@@ -156,7 +156,8 @@ def unused(found: Findings) -> str:
     """The columns that the reader left out unasked, although they hold values."""
     columns = found.tables["columns"]
     columns = columns[(columns["role"] == "left out") & columns["kind"].isin(["free text", "identifier", "date"])]
-    columns = columns[~columns["column"].isin([found.setting.groups, found.setting.time])]
+    for_folds = [name for caution in found.cautions if caution.mended for name in caution.columns]
+    columns = columns[~columns["column"].isin([found.setting.groups, found.setting.time, *for_folds])]
     columns = columns.sort_values("kind", key=lambda kinds: kinds != "free text", kind="stable")
     names = [f"{row.column} ({row.kind})" for row in columns.itertuples()]
     return f"Not used: {first_names(names, 8)}. To use such a column, name it with keep (--keep)." if names else ""
@@ -233,8 +234,8 @@ def second_cohort(found: Findings) -> str:
     elif "right" in test.in_units:
         text += f", with {test.in_units['right']:,.0f} of {test.rows:,} classified correctly"
     if test.score.high < found.score().low:
-        return f"{text}. That is clearly worse than cross-validation suggested, so rely on this figure for such rows."
-    return f"{text}."
+        text += ". That is clearly worse than cross-validation suggested, so rely on this figure for such rows"
+    return " ".join([f"{text}.", *(note for note in test.notes if "are not scored" in note)])
 
 
 def alternative(found: Findings) -> str:

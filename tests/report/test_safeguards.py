@@ -100,8 +100,10 @@ def test_unrelated_random_walks_are_not_confirmed(seed):
         (lambda table: table.drop(columns="date"), True),
         (lambda table: table.assign(date=table["date"].mask(table.index % 40 == 7)), True),
         (lambda table: shuffled(table.assign(date=table["date"].mask(table.index % 40 == 7))), "date"),
+        (lambda table: shuffled(table.drop(columns="date").assign(day=range(300))), "day"),
+        (lambda table: table.drop(columns="date").assign(y=table["y"].abs().cumsum()), True),
     ],
-    ids=["shuffled", "latest first", "classes", "no date", "some dates missing", "shuffled and missing"],
+    ids=["shuffled", "latest first", "classes", "no date", "dates missing", "both", "numbered days", "a running total"],
 )
 def test_time_order_is_found_however_it_shows(spoil, time):
     assert made_safe(spoil(faulty.series(0.9)))[0].time == time
@@ -121,6 +123,32 @@ def test_subjects_that_also_drift_together_are_asked_about():
     with pytest.raises(ValueError, match='--groups "shop_id".*--time "date"'):
         made_safe(table)
     assert made_safe(table, time="date")[0].time == "date"
+
+
+def test_what_named_groups_do_not_prevent_is_warned_of():
+    walks, visits = faulty.series().assign(site=np.arange(300) % 20), faulty.visits().assign(visit=np.arange(250) % 5)
+    for table, groups, kind in ((walks, "site", "time_order"), (visits, "visit", "groups")):
+        question, mended, remaining = make_safe(ask(table, "y", groups=groups))
+        assert (question.groups, mended) == (groups, []) and [trap.kind for trap in remaining if not trap.mild] == [
+            kind
+        ]
+
+
+def test_a_dozen_species_stay_a_feature():
+    table = faulty.visits(subjects=12, each=30).rename(columns={"patient_id": "species"})
+    assert "species" in made_safe(shuffled(table))[0].data.X
+
+
+def test_copies_that_would_chain_the_folds_into_one_are_not_joined():
+    table = faulty.visits()
+    table.iloc[::5, :6] = 0.0
+    question, _ = made_safe(table)
+    assert pd.Series(question.row_groups).nunique() == 50
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_coarsely_rounded_synthetic_rows(seed):
+    assert not quick_study(shuffled(faulty.oversampled(20, seed=seed).round(1)), "y", model="svm").summary["confirmed"]
 
 
 def test_oversampled_noise_is_not_confirmed():
@@ -159,6 +187,11 @@ def test_each_flag_settles_it(options):
     assert len(made_safe(faulty.followed(), **options)[0].data.y) == 300
 
 
+def test_a_status_that_is_no_event_does_not_stop_a_study():
+    table = faulty.numbers().rename(columns={"y": "duration"}).assign(status=["single", "married"] * 150)
+    assert make_safe(ask(table, "duration")).mended == make_safe(ask(table, "status")).mended == []
+
+
 def test_a_top_mark_that_goes_with_passing_is_no_censoring():
     table = faulty.numbers()
     assert made_safe(table.assign(y=table["y"].clip(upper=54), passed=table["y"] + table["x1"] > 49))[1] == []
@@ -179,7 +212,25 @@ def test_a_sentinel_in_a_feature_is_missing_in_training_in_the_recipe_and_in_new
     assert study.predict(table)["prediction"][0] == pytest.approx(50, abs=1)
 
 
-@pytest.mark.parametrize("codes", [[999], [9999.9], [-1], [-9], [888], [998, 999], [-99, -999], [-99, 999]], ids=str)
+@pytest.mark.parametrize(
+    "codes",
+    [
+        [999],
+        [9999.9],
+        [-1],
+        [-9],
+        [888],
+        [998, 999],
+        [-99, -999],
+        [-99, 999],
+        [-888, -999],
+        [8888, 9999],
+        [-32768],
+        [-999.25],
+        [1e20],
+    ],
+    ids=str,
+)
 def test_sentinels_of_many_kinds(codes):
     ages = np.random.default_rng(0).integers(18, 90, 300).astype(float)
     ages[:24] = np.resize(codes, 24)
@@ -223,6 +274,26 @@ def test_a_few_slips_in_a_feature_do_not_hide_it_from_a_linear_model(make, score
     assert study.summary["confirmed"] and study.summary["score"] > score
     study.save(tmp_path)
     pd.testing.assert_frame_equal(fs.load_study(tmp_path).predict(table), study.predict(table))
+
+
+def test_the_end_of_a_long_tail_stays():
+    for seed in range(10):
+        X, rng = faulty.normal(300, seed=seed)
+        assert made_safe(X.assign(y=np.exp(X["x0"] + 2 * rng.normal(size=300))))[1] == []
+
+
+def test_curves_of_the_feature_that_a_file_is_sorted_by_are_no_time_series():
+    X, rng = faulty.normal(400)
+    x = X["x0"]
+    table = X.assign(x1=x**2 + 0.3 * X["x1"], x2=np.sin(3 * x) + 0.3 * X["x2"], y=np.sin(3 * x) + 0.2 * X.pop("x4"))
+    assert made_safe(table.sort_values("x0"))[1] == []
+
+
+def test_a_covariate_that_is_half_of_a_leak_gets_no_second_warning():
+    table = faulty.numbers().assign(
+        before=lambda rows: 30 * rows.pop("x4"), after=lambda rows: rows["before"] + rows["y"]
+    )
+    assert quick_study(table, "y", adjust="before").warnings["columns"].tolist() == [["after"]]
 
 
 def test_large_values_that_a_feature_accounts_for_stay():

@@ -9,6 +9,7 @@ LEAST_LEAP = 4.0
 MOST_SHARE = 0.02
 GREAT_LEAP = 20.0
 MOST_SHARE_AFTER_A_GREAT_LEAP = 0.05
+LEAP_OF_LOGS = 1.6
 MOST_NAMED = 10
 
 
@@ -29,6 +30,16 @@ def find_outliers(values: np.ndarray, least_leap: float = LEAST_LEAP) -> np.ndar
     needed = np.where(np.arange(most) < few, least_leap, GREAT_LEAP)
     leaps = np.flatnonzero(distances[farthest[:-1]] > needed * distances[farthest[1:]])
     return np.sort(farthest[: leaps[-1] + 1 if leaps.size else 0])
+
+
+def find_slips(values: np.ndarray) -> np.ndarray:
+    """The outliers, unless they are only the end of a long tail: of positive values, their logs stand out too."""
+    rows = find_outliers(values)
+    if not rows.size or values.min() < 0:
+        return rows
+    logs = np.log(np.where(values > 0, values, np.nan))
+    distances = np.nan_to_num(np.abs(logs - np.nanmedian(logs)))
+    return rows if distances[rows].min() > LEAP_OF_LOGS * np.delete(distances, rows).max() else rows[:0]
 
 
 def describe_outliers(rows: np.ndarray, index: object = None) -> str:

@@ -3,12 +3,12 @@
 import numpy as np
 
 LEAST_ROWS = 5
-LEAST_SHARE = 0.01
+LEAST_SHARE = 0.005
 MOST_SHARE_IN_ALL = 0.1
 
 
 def stray_classes(codes: np.ndarray) -> np.ndarray:
-    """The codes of the classes with under five rows, or under ten that are less than 1% of all.
+    """The codes of the classes with under five rows, or under ten that are less than 0.5% of all.
 
     There are none if they would leave fewer than two classes, or hold over a tenth of the rows between them.
     """

@@ -1,5 +1,6 @@
 """Data checks: what would bias a score or bend a selection, found before either is computed."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from fshelpers.report.data_checks.copies import near_copies, repeated_rows
 from fshelpers.report.data_checks.leaks import leaks
 from fshelpers.report.data_checks.order import order_of_dates, order_of_the_file
 from fshelpers.report.data_checks.sentinels import gap_codes
-from fshelpers.report.data_checks.subjects import subject_codes, subjects
+from fshelpers.report.data_checks.subjects import subject_codes, subjects, subjects_across
 from fshelpers.report.data_checks.survival import unnamed_event
 from fshelpers.report.data_checks.synthetic import synthetic_rows
 from fshelpers.report.data_checks.target import rare_classes, target_outliers
@@ -45,8 +46,13 @@ def find_traps(data: Dataset, *, groups: Any = None, time: Any = None, task: str
     target_name = data.y.columns[-1] if isinstance(data.y, pd.DataFrame) else data.y.name
     groups = _column(data, groups) if isinstance(groups, str) else groups
     in_time = time is not None and time is not False
-    dependence = [] if groups is not None or in_time else _dependence(data, table, target, target_name)
-    named = next((_column(data, trap.columns[0]) for trap in dependence if trap.kind == "groups"), groups)
+    if groups is not None:
+        dependence = _beyond_groups(data, table, target, subject_codes(pd.Series(groups)))
+    else:
+        dependence = [] if in_time else _dependence(data, table, target, target_name)
+    named = next(
+        (_column(data, trap.columns[0]) for trap in dependence if trap.kind == "groups" and trap.remedy), groups
+    )
     known = None if named is None else subject_codes(pd.Series(named))
     return [
         *unnamed_event(data, target),
@@ -86,6 +92,12 @@ def _dependence(data: Dataset, table: Table, target: Target, target_name: object
     if any(trap.remedy is not None for trap in ordered):
         return [*grouped, *ordered]
     return [*grouped, *(dated or ordered), *near_copies(table, target)]
+
+
+def _beyond_groups(data: Dataset, table: Table, target: Target, groups: np.ndarray) -> list[Trap]:
+    """What folds by these groups do not prevent. The groups were asked for, so there is no remedy to apply."""
+    dated = [replace(trap, remedy=None) for trap in order_of_dates(data, table, target, groups) if trap.remedy]
+    return [*subjects_across(data, table, groups), *dated]
 
 
 def _column(data: Dataset, name: str) -> Any:

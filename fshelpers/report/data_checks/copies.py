@@ -13,7 +13,7 @@ from fshelpers.core.target import Target
 from fshelpers.report.data_checks.measurements import rows_by_class, standardised_measurements
 from fshelpers.report.data_checks.trap import LEAST_ROWS, Remedy, Trap
 
-FEW_ROWS = 0.02
+FEW_ROWS, FEW_OF_A_CLASS = 0.02, 0.05
 NEIGHBOURS = 20
 LEAST_LEAP = 2.0
 LEAST_DIMENSIONS = 4
@@ -38,12 +38,13 @@ def repeated_rows(table: Table, target: Target, groups: Any) -> list[Trap]:
         return []
     seen = f"{repeats.sum():,} of the {len(rows):,} rows repeat an earlier row in every feature and in the target."
     message = f"{seen} {HARM} If they are one record entered twice, remove the copies. {ADVICE}"
-    if max([repeats.mean(), *(repeats.iloc[own].mean() for own in rows_by_class(target))]) < FEW_ROWS:
+    in_a_class = max((repeats.iloc[own].mean() for own in rows_by_class(target)), default=0)
+    if repeats.mean() < FEW_ROWS and in_a_class < FEW_OF_A_CLASS:
         return [Trap("repeated_rows", (), message, mild=True)]
     remedy = Remedy(
         f"{seen} {HARM} So copies stayed in one fold.", clusters=pd.factorize(_row_hashes(table.values.T))[0]
     )
-    may_be_natural = not standardised_measurements(table).size  # ticks and ratings do repeat
+    may_be_natural = standardised_measurements(table).shape[1] < 2  # ticks, ratings and ages do repeat
     return [Trap("repeated_rows", (), message, may_be_natural, remedy)]
 
 

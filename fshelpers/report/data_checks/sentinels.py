@@ -16,6 +16,8 @@ REPEATED = re.compile(r"-?([1-9])\1\1+")
 ROUND = re.compile(r"-[19]|-?([1-9])(00+|\1\1+)")
 OFTEN_REAL = ("0", "-1", "-9")
 COLUMNS_FOR_A_COINCIDENCE = 1000
+LEAST_REPEATS = 3
+FAR = {-1: 3.0, 1: 10.0}  # ranges of the other values, below them and above them
 FAMILY = 3  # 997 and 998 go with 999
 
 
@@ -37,15 +39,43 @@ def gap_codes(table: Table, target: Target, target_name: object) -> list[Trap]:
                 holders[code].append(name)
                 if _stands_apart(values, value, code):
                     apart[code].append(name)
+    far = _far_codes(columns, ends_of)
     traps = []
-    for code, names in apart.items():
-        may_be_chance = len(names) <= len(table.names) // COLUMNS_FOR_A_COINCIDENCE and target_name not in names
-        evident = [] if may_be_chance else [name for name in names if _is_evident(columns[name], code)]
+    for code in far | apart:
+        may_be_chance = len(apart[code]) <= len(table.names) // COLUMNS_FOR_A_COINCIDENCE
+        may_be_chance &= target_name not in apart[code]
+        evident = {
+            *far.get(code, ()),
+            *(name for name in apart[code] if not may_be_chance and _is_evident(columns[name], code)),
+        }
         if len(evident) > 1 and float(code) <= -99:  # then it is the file's mark, in columns of any range
-            evident = holders[code]
-        traps += _trap(code, [name for name in names if name not in evident], may_be_chance)
-        traps += _trap(code, evident, False, _as_missing(code, {name: columns[name] for name in evident}))
+            evident |= set(holders[code])
+        marked = {name: values for name, values in columns.items() if name in evident}
+        traps += _trap(code, [name for name in apart[code] if name not in evident], may_be_chance)
+        traps += _trap(code, list(marked), False, _as_missing(code, marked))
     return traps
+
+
+def _far_codes(columns: dict[object, np.ndarray], ends: list[tuple[float, float]]) -> dict[str, list[object]]:
+    """Codes of any spelling, also several in one column: each repeats, many times the others' range away from them."""
+    names_of = defaultdict(list)
+    for (name, values), extremes in zip(columns.items(), ends, strict=False):
+        for side, end in zip((-1, 1), extremes, strict=True):
+            if end and (values == end).sum() >= LEAST_REPEATS:
+                for value in _far_repeats(side * values, FAR[side]):
+                    names_of[f"{side * value:.12g}"].append(name)
+    return names_of
+
+
+def _far_repeats(values: np.ndarray, far: float) -> np.ndarray:
+    """The highest few distinct values, if each repeats and all lie far above many others."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    for number in range(FAMILY, 0, -1):
+        top, rest = distinct[-number:], distinct[:-number]
+        repeat = counts[-number:].min() >= LEAST_REPEATS and counts[-number:].sum() < counts.sum() / 2 and top.all()
+        if repeat and len(rest) > 2 * FEW_LEVELS and top[0] - rest[-1] > far * np.ptp(rest):
+            return top
+    return distinct[:0]
 
 
 def _as_numbers(target: Target) -> np.ndarray | None:
@@ -106,7 +136,7 @@ def _as_missing(code: str, columns: dict[object, np.ndarray]) -> Remedy | None:
 
 
 def _spelt(found: np.ndarray, code: str) -> list[str]:
-    return [code] if "." in code else [f"{value:.0f}" for value in np.unique(found)]
+    return [f"{value:.0f}" for value in np.unique(found)] if code.lstrip("-").isdecimal() else [code]
 
 
 def _seen(code: str) -> str:

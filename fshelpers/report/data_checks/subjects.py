@@ -1,5 +1,7 @@
 """Rows that belong to one subject, so that random folds would test on subjects that the model has met."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -21,6 +23,7 @@ from fshelpers.report.data_checks.trap import (
 ALIKE = 0.3
 FEW_ROWS = 0.02
 LEAST_SUBJECTS = 4
+MOST_KINDS = 20  # levels, each with many rows, that may be species or products as well as subjects
 
 
 def subjects(data: Dataset, table: Table, target: Target) -> list[Trap]:
@@ -32,6 +35,18 @@ def subjects(data: Dataset, table: Table, target: Target) -> list[Trap]:
     repeating = [column for column in found if column.dtype.kind != "M" and column.dropna().duplicated().any()]
     compared = ranks, target.take(slice(MOST_ROWS)).ranked().matrix()
     return [_trap(column) for column in sorted(repeating, key=lambda column: -_harm(column, compared))]
+
+
+def subjects_across(data: Dataset, table: Table, groups: np.ndarray) -> list[Trap]:
+    """Subjects whose rows are much alike, and lie in several of the `groups` that the folds respect."""
+    ranks, names = numeric_ranks(table.take(slice(MOST_ROWS)))
+    labels = [column for _, column in data.set_aside.items() if column.dtype.kind != "M"]
+    return [
+        replace(_trap(column), remedy=None)
+        for column in [*labels, *_candidates(data, table)]
+        if _holds_subjects(column, ranks[:, names != column.name])
+        and pd.Series(groups).groupby(subject_codes(column)).nunique().mean() > 1.5
+    ][:1]
 
 
 def subject_codes(column: pd.Series) -> np.ndarray:
@@ -79,6 +94,9 @@ def _trap(column: pd.Series) -> Trap:
     )
     if column.dropna().duplicated().sum() < FEW_ROWS * len(column) or column.nunique() < LEAST_SUBJECTS:
         return Trap("groups", (name,), message, mild=True)
+    may_be_kinds = column.nunique() <= min(MOST_KINDS, len(column) / FEW_LEVELS)
+    if may_be_kinds and not is_named_as_identifier(name):
+        return Trap("groups", (name,), message)
     done = f"{seen}, so it was taken to name the subjects. A subject's rows stayed in one fold, and it is no feature."
     if column.hasnans:
         return Trap("groups", (name,), message, remedy=Remedy(done, {"aside": [name]}, clusters=subject_codes(column)))

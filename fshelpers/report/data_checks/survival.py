@@ -26,12 +26,14 @@ EVENT_WORDS = {
 }
 # A tenure is a censored time too. But it is known on the day of a prediction, so it is a fair feature for churn.
 TARGET_TIME_WORDS = TIME_WORDS | {"tenure", "lifetime"}
+OUTCOME_WORDS = {"yes", "no", "true", "false", "living", "survived", "active", "ongoing", "running", "a", "c", "d"}
 OTHER_WORDS = {
     *("to", "until", "of", "in", "or", "is", "up", "fu", "last", "length", "overall", "free", "disease", "vital"),
     *("flag", "indicator", "ind", "day", "week", "month", "year"),
 }
 VOCABULARY = TARGET_TIME_WORDS | EVENT_WORDS | OTHER_WORDS
 LEAST_TIMES = 8
+OTHER_CEILINGS = (1, 255, 511, 1023, 4095, 65535)  # of a share, or of a counter that is full
 LEAST_CENSORED = 0.03
 CHANCE = 1e-4
 MOST_OUTCOMES = 3  # such as censored, transplanted and dead
@@ -50,13 +52,17 @@ def unnamed_event(data: Dataset, target: Target) -> list[Trap]:
             if not (named_as_event or is_cut_off or is_event):
                 continue
             column = part.iloc[:, position]
-            if is_time and _holds_outcomes(column) and (named_as_event or _ends_with(y, column)):
+            if (
+                is_time
+                and _holds_outcomes(column)
+                and ((named_as_event and _may_be_an_event(column)) or _ends_with(y, column))
+            ):
                 harm = (
                     "A censored time is only a lower bound, so a regression on it is biased, and the event is not "
                     "known when a prediction is needed."
                 )
                 return [_trap(str(y.name), str(name), harm, str(name))]
-            named_as_time = is_event and _go_together(name, y.name, TIME_WORDS)
+            named_as_time = is_event and _go_together(name, y.name, TIME_WORDS) and _may_be_an_event(y)
             if is_event and (named_as_time or _ends_with(column, y)) and _holds_times(column):
                 harm = (
                     "A row without the event may only have been followed too briefly, and the follow-up time is not "
@@ -80,7 +86,8 @@ def _piles_up_at_its_end(time: pd.Series) -> bool:
     if time.dtype.kind not in "iuf":
         return False
     values = time.to_numpy(dtype=float, na_value=np.nan)
-    return bool((values == np.fmax.reduce(values)).sum() >= max(LEAST_TIMES, LEAST_CENSORED * len(values)))
+    end = np.fmax.reduce(values)
+    return end not in OTHER_CEILINGS and bool((values == end).sum() >= max(LEAST_TIMES, LEAST_CENSORED * len(values)))
 
 
 def _ends_with(time: pd.Series, event: pd.Series) -> bool:
@@ -104,6 +111,12 @@ def _go_together(time: object, event: object, time_words: set[str]) -> bool:
     if subject != of_event - VOCABULARY or not of_time & time_words:
         return False
     return bool(of_event & EVENT_WORDS or (subject and of_time & {"to", "until"}))
+
+
+def _may_be_an_event(column: pd.Series) -> bool:
+    """A "status" may be anything, such as single or married, so there the labels must agree."""
+    labels = {word for label in column.dropna().unique() for word in _words(label)}
+    return _words(column.name) != {"status"} or not labels or bool(labels & (EVENT_WORDS | OUTCOME_WORDS))
 
 
 def _words(name: object) -> set[str]:

@@ -13,7 +13,7 @@ FEW_NEIGHBOURS = 40  # in a large class, where oversampling draws on the nearest
 LARGE_CLASS = 3000
 ROWS_SCREENED = 100
 ROWS_A_BATCH = 100
-WIDEST_ANGLE = 0.1
+ANGLES = 0.1, 0.35  # the widest that counts as straight, among exact numbers and among coarsely rounded ones
 CHANCE = 0.002
 LEAST_SHARE = 0.1
 LEAST_FOUND = 8
@@ -25,9 +25,13 @@ LEAST_VARIANCE = 0.02  # of a principal axis; stretching a thinner one would onl
 def synthetic_rows(table: Table, target: Target) -> list[Trap]:
     """Rows that lie on the straight line between two others of their class."""
     points = standardised_measurements(table)
-    if points.shape[1] < 2:
+    if not target.is_class or points.shape[1] < 2:
         return []
-    found = [rows[_interpolated(points[rows])] for rows in rows_by_class(target)]
+    classes = rows_by_class(target)
+    found = [rows[_interpolated(points[rows])] for rows in classes]
+    # Oversampling raises classes to about the size of the largest, which it leaves alone.
+    untouched = max((len(rows) for rows, own in zip(classes, found, strict=True) if not len(own)), default=0)
+    found = [own for rows, own in zip(classes, found, strict=True) if untouched / 5 <= len(rows) <= 1.5 * untouched]
     if not (count := sum(map(len, found))):
         return []
     seen = (
@@ -62,7 +66,8 @@ def _lie_between(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
     whitened = points @ axes[:, wide] / np.sqrt(variances[wide])  # a linear map keeps lines straight
     count = min(len(points) - 1, NEIGHBOURS if len(points) < LARGE_CLASS else FEW_NEIGHBOURS)
     search = NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(whitened)
-    angle = min(WIDEST_ANGLE, (CHANCE / count**2) ** (1 / (wide.sum() - 1)))
+    rounding = np.mean([np.diff(np.unique(column)).min(initial=1) for column in points.T])  # in standard deviations
+    angle = min(float(np.clip(4 * rounding, *ANGLES)), (CHANCE / count**2) ** (1 / (wide.sum() - 1)))
     found = []
     for batch in np.array_split(rows, 1 + len(rows) // ROWS_A_BATCH):
         neighbours = search.kneighbors(whitened[batch], return_distance=False)[:, 1:]

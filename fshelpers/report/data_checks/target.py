@@ -8,7 +8,7 @@ import pandas as pd
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
-from fshelpers.core.target.outliers import MOST_NAMED
+from fshelpers.core.target.outliers import MOST_NAMED, find_slips
 from fshelpers.core.target.reading import MOST_NUMBERED_CLASSES
 from fshelpers.core.target.strays import LEAST_ROWS, stray_classes
 from fshelpers.datasets.dataset import Dataset
@@ -32,7 +32,8 @@ def target_outliers(data: Dataset, table: Table, target: Target) -> list[Trap]:
         "selection, but count in full in the score."
     )
     done = f"{seen} They may be slips of the unit, and would decide the score, so those rows were left out."
-    remedy = None if _stand_out_in_a_feature(table, rows) else Remedy(done, left_out=rows)
+    are_slips = find_slips(target.values).size and not _stand_out_in_a_feature(table, rows)
+    remedy = Remedy(done, left_out=rows) if are_slips else None
     return [Trap("target_outliers", (name,), message, remedy=remedy, private=private)]
 
 
