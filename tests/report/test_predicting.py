@@ -80,6 +80,18 @@ def test_a_study_of_format_1_opens_and_predicts_as_it_did():
     assert "<h1>Keep" in study._repr_html_()
 
 
+@pytest.mark.parametrize("kind", ["classes", "number", "event"])
+def test_a_study_of_format_2_opens_predicts_as_it_did_and_can_be_saved_again(kind, tmp_path):
+    folder = SAMPLE.with_name("study_format_2") / kind
+    fs.load_study(folder).save(tmp_path)
+    expected = pd.read_csv(folder / "expected.csv")
+    for study in map(fs.load_study, (folder, tmp_path)):
+        found = study.predict(folder / "expected.csv")
+        pd.testing.assert_frame_equal(found, expected.iloc[:, 3:], check_dtype=False)
+    stored, saved_again = (json.loads((place / "summary.json").read_text()) for place in (folder, tmp_path))
+    assert stored.items() <= saved_again.items()
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
