@@ -18,7 +18,7 @@ release = fshelpers.__version__
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax", "sphinx.ext.napoleon", "sphinx-mathjax-offline"]
 
 root_doc = "README"
-include_patterns = ["README.md", "data", "data/README.md", "docs", "docs/**", "notebooks", "notebooks/[0-9]*.ipynb"]
+include_patterns = ["*.md", "data", "data/README.md", "docs", "docs/**", "notebooks", "notebooks/[0-9]*.ipynb"]
 
 myst_enable_extensions = ["dollarmath", "amsmath"]
 myst_dmath_double_inline = True
@@ -72,6 +72,7 @@ docs/*
 docs/methods/*
 docs/site/api
 data/README
+CHANGELOG
 ```
 """
 

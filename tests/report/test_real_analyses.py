@@ -69,7 +69,10 @@ def test_house_prices_are_told_in_dollars_without_idle_warnings(report, referenc
     assert 12_000 < int(error.replace(",", "")) < 20_000
     (ten,) = [panel["features"] for panel in summary["panels"] if panel["size"] == 10]
     assert len(ten) == 10 and all(name in first_screen for name in [*ten, *summary["selected"]])
-    assert not re.search("Warning|Safeguard", first_screen) and "is skewed" in first_screen
+    assert "Warning" not in first_screen and "is skewed" in first_screen
+    # The table's one real fault: the numbers of MS SubClass stand for types of dwelling.
+    acted_on = [(warning["kind"], warning["columns"]) for warning in summary["warnings"] if warning["mended"]]
+    assert acted_on == [("codes", ["MS SubClass"])]
 
 
 def test_a_panel_of_proteins_holds_in_a_second_cohort(report, reference_data):
