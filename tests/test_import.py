@@ -36,7 +36,7 @@ def test_type_checkers_see_each_public_name():
 
 
 def test_imports_follow_the_flow_of_the_data():
-    tiers = ["core", "datasets information networks", "validation", "selection", "evaluation"]
+    tiers = ["core", "stats", "datasets information networks", "models", "selection", "evaluation"]
     tiers += ["plots", "report", "course", "running"]
     tier = {package: number for number, names in enumerate(tiers) for package in names.split()}
     root = Path(fs.__file__).parent

@@ -14,7 +14,7 @@ UNANSWERED = "?"
 
 
 @dataclass(frozen=True)
-class Question:
+class QuizQuestion:
     """`options` and `why` are by letter. `why` explains the right option, and gives a hint for each wrong one."""
 
     text: str
@@ -30,7 +30,7 @@ class Question:
         return letter == self.answer, self.why[letter]
 
 
-def questions(lesson: int | str) -> dict[int, Question]:
+def questions(lesson: int | str) -> dict[int, QuizQuestion]:
     """The lesson's questions by their numbers, which count from 1."""
     source = files("fshelpers.course") / "quizzes" / f"lesson{int(lesson):02}.toml"
     if not source.is_file():
@@ -39,8 +39,8 @@ def questions(lesson: int | str) -> dict[int, Question]:
     return {number: _question(**entry) for number, entry in enumerate(entries, start=1)}
 
 
-def _question(text: str, answer: str, **options: dict[str, str]) -> Question:
-    return Question(
+def _question(text: str, answer: str, **options: dict[str, str]) -> QuizQuestion:
+    return QuizQuestion(
         text=_one_line(text),
         options={letter: _one_line(option["text"]) for letter, option in options.items()},
         why={letter: _one_line(option["why"]) for letter, option in options.items()},
@@ -56,7 +56,7 @@ def quiz(lesson: int | str) -> None:
     """Show the lesson's questions. They are an ordinary output, so a saved notebook and the site show them too."""
     lines = []
     for number, question in questions(lesson).items():
-        lines += [f"**Question {number}.** {question.text}", ""]
+        lines += [f"**QuizQuestion {number}.** {question.text}", ""]
         lines += [f"- ({letter}) {option}" for letter, option in question.options.items()]
         lines.append("")
     display(Markdown("\n".join(lines)))
@@ -70,4 +70,4 @@ def check_quiz(lesson: int | str, answers: Mapping[int, str]) -> None:
     for number, question in questions(lesson).items():
         right, why = question.judge(answers.get(number, UNANSWERED))
         note(question_item(lesson, number), right)
-        print(f"Question {number}: {'correct' if right else 'not yet'}. {why}")
+        print(f"QuizQuestion {number}: {'correct' if right else 'not yet'}. {why}")

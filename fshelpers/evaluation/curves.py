@@ -9,17 +9,17 @@ import pandas as pd
 from sklearn.base import clone
 
 from fshelpers.core.design import Design
-from fshelpers.core.intervals import overlap, standard_error
 from fshelpers.core.messages import check_count
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
+from fshelpers.models.metrics import as_error
+from fshelpers.models.tuned import tuned_models
 from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.base import BaseSelector
 from fshelpers.selection.mrmr import MRMRSelector
+from fshelpers.selection.scoring import is_named, tuned_by_name
+from fshelpers.selection.scoring.fold import FoldScorer
 from fshelpers.selection.sizes import size_ladder
-from fshelpers.validation.judging import is_named, tuned_by_name
-from fshelpers.validation.metrics import as_error
-from fshelpers.validation.scoring import FoldScorer
-from fshelpers.validation.tuned import tuned_models
+from fshelpers.stats.intervals import overlap, standard_error
 
 
 def error_curve(

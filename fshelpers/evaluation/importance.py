@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from fshelpers.validation.scoring import FoldScorer
+from fshelpers.selection.scoring.fold import FoldScorer
 
 MOST_ROWS = 3000
 MOST_REPEATS = 5

@@ -15,12 +15,12 @@ from fshelpers.core.target.outliers import describe_outliers
 from fshelpers.evaluation.one_fold import evaluate_fold
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.evaluation.result import Evaluation
+from fshelpers.models.metrics import positive_class, read_metric
+from fshelpers.models.svm import default_model
 from fshelpers.selection.any_selector import unheeded
 from fshelpers.selection.auto import AutoSelector
-from fshelpers.validation.metrics import positive_class, read_metric
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
-from fshelpers.validation.sparse import takes_sparse
-from fshelpers.validation.svm import default_model
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
+from fshelpers.selection.scoring.sparse import takes_sparse
 
 LEAST_ROWS_A_CLASS = 5
 RUN = ("fold", "selector", "model")

@@ -9,11 +9,11 @@ import pandas as pd
 from fshelpers.core.folds import Fold
 from fshelpers.core.target import Classes
 from fshelpers.evaluation.importance import permutation_drops
+from fshelpers.models.scorers import probabilities_of
 from fshelpers.selection.any_selector import NOTHING, run_selector
 from fshelpers.selection.auto import AutoSelector
-from fshelpers.validation.judging import tuned_by_name
-from fshelpers.validation.scorers import probabilities_of
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING, FoldScorer
+from fshelpers.selection.scoring import tuned_by_name
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING, FoldScorer
 
 
 class FoldResult(NamedTuple):

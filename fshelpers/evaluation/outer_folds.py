@@ -12,11 +12,11 @@ from fshelpers.core.folds import GROUPS_OR_TIME, Fold, run_forward
 from fshelpers.core.progress import progress
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sparse import SparseTable
+from fshelpers.models.fitting import task_for
+from fshelpers.models.metrics import RARE_CLASS_WARNINGS, Metric, read_metric
 from fshelpers.selection.base import BaseSelector
-from fshelpers.validation.fitting import task_for
-from fshelpers.validation.metrics import RARE_CLASS_WARNINGS, Metric, read_metric
-from fshelpers.validation.scoring import FoldScorer
-from fshelpers.validation.sparse import SparseFoldScorer
+from fshelpers.selection.scoring.fold import FoldScorer
+from fshelpers.selection.scoring.sparse import SparseFoldScorer
 
 Result = TypeVar("Result")
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fshelpers.networks.backend import jax, jnp
-from fshelpers.networks.perceptron import Problem, Weights, forward
+from fshelpers.networks.perceptron import TrainingSet, Weights, forward
 
 CELLS_AT_ONCE = 2**23
 
@@ -31,13 +31,13 @@ class Factors(NamedTuple):
     activity: jax.Array
 
 
-def damped_solver(weights: Weights, problem: Problem, classify: bool) -> Solve:
+def damped_solver(weights: Weights, problem: TrainingSet, classify: bool) -> Solve:
     """A function of (ridge, gradient), both flat, that gives the step. It works in the smaller of the two spaces."""
     fewer_weights = weights.hidden.size + weights.output.size <= problem.targets.size
     return (in_weight_space if fewer_weights else in_residual_space)(factors(weights, problem, classify))
 
 
-def factors(weights: Weights, problem: Problem, classify: bool) -> Factors:
+def factors(weights: Weights, problem: TrainingSet, classify: bool) -> Factors:
     """The factors of J at these weights."""
     activity, outputs = forward(weights, problem.inputs)
     root = _root_of_curvature(outputs, classify) * jnp.sqrt(problem.train)

@@ -89,7 +89,7 @@ class Perceptron(Network):
         self, inputs: np.ndarray, outputs: np.ndarray, counts: np.ndarray, target: Target, start: Any = None
     ) -> None:
         """`start` is the first `Weights`, if they are not to be drawn."""
-        from fshelpers.networks.perceptron import Problem, initial_weights
+        from fshelpers.networks.perceptron import TrainingSet, initial_weights
         from fshelpers.networks.training import Schedule, train
 
         self._check()
@@ -101,7 +101,7 @@ class Perceptron(Network):
         if self.early_stopping:
             held[make_folds(target, VALIDATION_FOLDS, random_state=rng)[0][1]] = True
         plan = Schedule(self.solver, target.is_class, self.max_iter, self.learning_rate, self.tol, self.early_stopping)
-        problem = partial(Problem.of, inputs, outputs, sparsity=self.sparsity, held=held, counts=counts)
+        problem = partial(TrainingSet.of, inputs, outputs, sparsity=self.sparsity, held=held, counts=counts)
         rows = float(counts[~held].sum())
         weights = start.hidden.size + start.output.size
         self.alpha_ = min(USUAL_DECAY, rows / ROWS_A_UNIT_OF_DECAY) if self.alpha == "auto" else float(self.alpha)

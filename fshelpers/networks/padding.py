@@ -6,7 +6,7 @@ sends nothing on and has no gradient, so its weights stay zero under every solve
 
 import numpy as np
 
-from fshelpers.networks.perceptron import Problem, Weights
+from fshelpers.networks.perceptron import TrainingSet, Weights
 
 
 def bucket(size: int, step: int) -> int:
@@ -15,7 +15,7 @@ def bucket(size: int, step: int) -> int:
     return -(-max(size, 1) // quantum) * quantum
 
 
-def pad(weights: Weights, problem: Problem, unit_step: int, dtype: type) -> tuple[Weights, Problem]:
+def pad(weights: Weights, problem: TrainingSet, unit_step: int, dtype: type) -> tuple[Weights, TrainingSet]:
     """The same network and rows in bucket shapes."""
     (units, inputs), (outputs, rows) = weights.hidden.shape, problem.targets.shape
     rows, inputs, units = max(128, bucket(rows, 64)), 1 + bucket(inputs - 1, 8), bucket(units, unit_step)
@@ -23,7 +23,7 @@ def pad(weights: Weights, problem: Problem, unit_step: int, dtype: type) -> tupl
     arrays = [
         _grown(np.asarray(array), shape, dtype) for array, shape in zip([*weights, *problem], shapes, strict=True)
     ]
-    return Weights(*arrays[:2]), Problem(*arrays[2:])
+    return Weights(*arrays[:2]), TrainingSet(*arrays[2:])
 
 
 def unpad(padded: Weights, like: Weights) -> Weights:

@@ -22,7 +22,7 @@ class Weights(NamedTuple):
         return activity @ self.output[:, 1:].T + self.output[:, 0]
 
 
-class Problem(NamedTuple):
+class TrainingSet(NamedTuple):
     """What a network is trained on.
 
     `inputs` is (1 + inputs, rows), ones first, and `targets` is (outputs, rows). `train` and `held` weigh the rows
@@ -46,7 +46,7 @@ class Problem(NamedTuple):
         sparsity: float,
         held: np.ndarray | None = None,
         counts: np.ndarray | None = None,
-    ) -> "Problem":
+    ) -> "TrainingSet":
         """From rows by inputs and rows by outputs. For n rows that teach, decay is alpha/n and group is sparsity/√n.
 
         `counts` says for how many rows each stands.
@@ -82,7 +82,7 @@ def row_losses(outputs: jax.Array, targets: jax.Array, classify: bool) -> jax.Ar
     return total - (targets * outputs).sum(axis=0)
 
 
-def objective(weights: Weights, problem: Problem, classify: bool) -> tuple[jax.Array, jax.Array]:
+def objective(weights: Weights, problem: TrainingSet, classify: bool) -> tuple[jax.Array, jax.Array]:
     """The training objective, and the mean loss on the held rows.
 
     The objective is ``mean loss + decay / 2 * sum(w**2) + group * sum(|w_g|)``. A group `w_g` is all weights that

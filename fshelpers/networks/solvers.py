@@ -8,7 +8,7 @@ from jax.flatten_util import ravel_pytree
 
 from fshelpers.networks.backend import jax, jnp
 from fshelpers.networks.curvature import damped_solver
-from fshelpers.networks.perceptron import Problem, Weights, objective
+from fshelpers.networks.perceptron import TrainingSet, Weights, objective
 
 MOMENTUM = 0.9
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-7
@@ -41,13 +41,15 @@ class Solver(NamedTuple):
     patience: int
 
 
-def delta_rule(point: Point, change: Weights, problem: Problem, classify: bool, rate: Any, tol: Any) -> Any:
+def delta_rule(point: Point, change: Weights, problem: TrainingSet, classify: bool, rate: Any, tol: Any) -> Any:
     """The generalised delta rule with momentum: ``change = MOMENTUM * change - rate * gradient``."""
     change = jax.tree.map(lambda last, slope: MOMENTUM * last - rate * slope, change, point.gradient)
     return jax.tree.map(jnp.add, point.weights, change), change, False
 
 
-def adam(point: Point, moments: tuple[Weights, Weights], problem: Problem, classify: bool, rate: Any, tol: Any) -> Any:
+def adam(
+    point: Point, moments: tuple[Weights, Weights], problem: TrainingSet, classify: bool, rate: Any, tol: Any
+) -> Any:
     """Adam as Keras has it: ``change = -rate * mean / sqrt(square)``, from running means of the gradient."""
     mean = jax.tree.map(lambda old, slope: old + (1 - BETA_1) * (slope - old), moments[0], point.gradient)
     square = jax.tree.map(lambda old, slope: old + (1 - BETA_2) * (slope**2 - old), moments[1], point.gradient)
@@ -57,7 +59,7 @@ def adam(point: Point, moments: tuple[Weights, Weights], problem: Problem, class
     return weights, (mean, square), False
 
 
-def marquardt(point: Point, memory: tuple[Any, Any], problem: Problem, classify: bool, rate: Any, tol: Any) -> Any:
+def marquardt(point: Point, memory: tuple[Any, Any], problem: TrainingSet, classify: bool, rate: Any, tol: Any) -> Any:
     """Levenberg-Marquardt: solve ``(J'J + decay + damping) change = -gradient``, damping more until the loss falls.
 
     The damping then eases by how well the quadratic model foretold the fall (Nielsen's rule). The solver has

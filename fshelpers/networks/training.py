@@ -13,7 +13,7 @@ import numpy as np
 from fshelpers.core.progress import progress
 from fshelpers.networks.backend import jax, jnp, running
 from fshelpers.networks.padding import pad, unpad
-from fshelpers.networks.perceptron import Problem, Weights, objective
+from fshelpers.networks.perceptron import TrainingSet, Weights, objective
 from fshelpers.networks.solvers import SOLVERS, Point
 
 MOST_STEPS_A_BURST = 1024
@@ -50,7 +50,7 @@ class _State(NamedTuple):
     best: Any  # (held loss, step, weights), or None without early stopping
 
 
-def train(start: Weights, problem: Problem, plan: Schedule) -> Trained:
+def train(start: Weights, problem: TrainingSet, plan: Schedule) -> Trained:
     """Train a perceptron from the weights `start`."""
     solver, watch = SOLVERS[plan.solver], plan.watch
     allowed = plan.steps or solver.steps
@@ -79,7 +79,7 @@ def train(start: Weights, problem: Problem, plan: Schedule) -> Trained:
     return Trained(weights, losses, held_losses)
 
 
-def _refuse_large_system(weights: Weights, problem: Problem) -> None:
+def _refuse_large_system(weights: Weights, problem: TrainingSet) -> None:
     count, residuals = weights.hidden.size + weights.output.size, problem.targets.size
     if min(count, residuals) > LARGEST_SYSTEM:
         raise ValueError(
@@ -88,7 +88,7 @@ def _refuse_large_system(weights: Weights, problem: Problem) -> None:
         )
 
 
-def step_cost(weights: Weights, problem: Problem, solver: str) -> float:
+def step_cost(weights: Weights, problem: TrainingSet, solver: str) -> float:
     """Roughly the multiplications in one step."""
     count, residuals, rows = weights.hidden.size + weights.output.size, problem.targets.size, len(problem.train)
     side = min(count, residuals)
@@ -97,7 +97,7 @@ def step_cost(weights: Weights, problem: Problem, solver: str) -> float:
 
 @partial(jax.jit, static_argnames=["solver", "classify"])
 def _burst(
-    first: _State, problem: Problem, until: Any, rate: Any, tol: Any, patience: Any, *, solver: str, classify: bool
+    first: _State, problem: TrainingSet, until: Any, rate: Any, tol: Any, patience: Any, *, solver: str, classify: bool
 ) -> tuple[_State, jax.Array]:
     def advance(carried: tuple[_State, jax.Array]) -> tuple[_State, jax.Array]:
         state, curve = carried

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from scipy.stats import rankdata
 
 from fshelpers.plots.style import BLUE, INK, ORANGE, RED, canvas, plain
-from fshelpers.validation.kaplan_meier import kaplan_meier
+from fshelpers.stats.kaplan_meier import kaplan_meier
 
 # The colour and the line of each group, by the number of groups.
 LOOKS = {

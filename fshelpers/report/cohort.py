@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.core.intervals import wilson
 from fshelpers.core.target import Classes, Survival, Target
 from fshelpers.datasets.files.again import NewRows
 from fshelpers.datasets.files.sources import is_path
+from fshelpers.models.metrics import Metric
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap, flag, trap_on
 from fshelpers.report.findings import Cohort
@@ -21,7 +21,7 @@ from fshelpers.report.held_out import in_units
 from fshelpers.report.model import Model
 from fshelpers.report.question import Question
 from fshelpers.report.verdict import Score
-from fshelpers.validation.metrics import Metric
+from fshelpers.stats.intervals import wilson
 
 RESAMPLES = 1000
 MOST_ROWS_RESAMPLED = 3_000_000

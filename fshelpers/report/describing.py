@@ -19,7 +19,7 @@ from fshelpers.report.residuals import residual_tables
 from fshelpers.report.risk_groups import risk_tables
 from fshelpers.report.search import Search
 from fshelpers.report.setting import positive_of
-from fshelpers.validation.scoring import GUESSING
+from fshelpers.selection.scoring.fold import GUESSING
 
 MOST_PROFILES = 24
 

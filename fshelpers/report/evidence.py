@@ -9,8 +9,8 @@ from fshelpers.core.target import Classes, Survival
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report.findings import SELECTION, score_in
 from fshelpers.report.verdict import Evidence, Score
-from fshelpers.validation.gain import HeldOut, held_out_gain, is_more_than_drift
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
+from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
 
 LEVEL = 0.025  # one-sided, as the end of a 95% interval is
 SEARCH_LEVEL = 0.01  # at which the selector tests the best of all its candidates

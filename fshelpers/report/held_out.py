@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import skew
 
 from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
-from fshelpers.core.intervals import wilson
 from fshelpers.report.summaries import equal_shares, outward, range_of, round_cuts
+from fshelpers.stats.intervals import wilson
 
 MOST_CURVES = 6
 MOST_CLASSES = 16

@@ -12,9 +12,9 @@ from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.again import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
+from fshelpers.models.expectations import NewRowsWarning
 from fshelpers.report.numbers import amount
 from fshelpers.report.summaries import outward
-from fshelpers.validation.models.expectations import NewRowsWarning
 
 __all__ = ["Model", "NewRowsWarning"]
 

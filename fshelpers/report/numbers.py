@@ -2,8 +2,8 @@
 
 from math import floor, isfinite, log10
 
+from fshelpers.models.wording import as_shown, is_loss
 from fshelpers.report.verdict import Score
-from fshelpers.validation.wording import as_shown, is_loss
 
 CURRENCIES = "$€£¥"
 

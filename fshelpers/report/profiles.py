@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.special import gammaincinv
 
 from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
-from fshelpers.core.intervals import wilson
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Classes, Survival, Target
+from fshelpers.models.metrics import positive_class
 from fshelpers.report.summaries import central_range, equal_shares, range_of, round_cuts, with_ends
-from fshelpers.validation.metrics import positive_class
+from fshelpers.stats.intervals import wilson
 
 MOST_GROUPS = 8
 MOST_CLASSES = 6

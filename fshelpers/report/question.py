@@ -16,8 +16,8 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import column_name, files_of, load_table
 from fshelpers.datasets.files.options import listed
 from fshelpers.datasets.files.sources import is_path
+from fshelpers.models.fitting import task_for
 from fshelpers.report.data_checks import Remedy, leave_out
-from fshelpers.validation.fitting import task_for
 
 # The kinds of fault that a study acts on, in the order in which it does: first how values are read, then which rows
 # count, and then how the rows hang together.

@@ -13,7 +13,7 @@ from fshelpers.report.ownership import content_hash
 from fshelpers.report.sentences import in_brief
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 FORMAT = 1
 

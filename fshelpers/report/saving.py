@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fshelpers.models.predictor import Predictor
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Alternative, Caution, Cohort, Findings, Setting
 from fshelpers.report.folder import MODEL, PAGE, STUDY, write_study
@@ -22,7 +23,6 @@ from fshelpers.report.page import render_page
 from fshelpers.report.results import result_files
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score, Verdict
-from fshelpers.validation.models.predictor import Predictor
 
 FORMAT = 2
 

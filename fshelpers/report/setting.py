@@ -9,11 +9,11 @@ import pandas as pd
 from fshelpers import __version__
 from fshelpers.core.target import Survival, Target
 from fshelpers.datasets.files.reading import reading_of
+from fshelpers.models.metrics import positive_class
 from fshelpers.report.findings import Setting
 from fshelpers.report.plan import Plan
 from fshelpers.report.question import Question
 from fshelpers.report.search import Search
-from fshelpers.validation.metrics import positive_class
 
 LIBRARIES = ("lightgbm", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 

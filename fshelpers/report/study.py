@@ -9,6 +9,7 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count
 from fshelpers.core.progress import status
+from fshelpers.models.metrics import read_metric
 from fshelpers.report.cautions import weigh
 from fshelpers.report.cohort import score_cohort
 from fshelpers.report.cohort_rows import read_cohort
@@ -24,7 +25,6 @@ from fshelpers.report.result import Study
 from fshelpers.report.safeguards import make_safe
 from fshelpers.report.search import Search, choose, validate
 from fshelpers.report.setting import describe_setting, positive_of
-from fshelpers.validation.metrics import read_metric
 
 LEAST_ROWS = 10
 OFTEN = 0.3

@@ -10,9 +10,9 @@ from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.core.quiet import ignoring
+from fshelpers.models.fitting import refusals
+from fshelpers.models.inner_folds import fit_like_outer
 from fshelpers.selection.base import BaseSelector
-from fshelpers.validation.fitting import refusals
-from fshelpers.validation.inner_folds import fit_like_outer
 
 NOTHING = np.array([], dtype=np.intp)
 

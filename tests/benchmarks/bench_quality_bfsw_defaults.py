@@ -17,9 +17,9 @@ import fshelpers as fs
 from fshelpers.core.design import Design
 from fshelpers.core.inputs import read_problem
 from fshelpers.datasets.generators import make_planted
-from fshelpers.selection.bfsw.judge import Judge
 from fshelpers.selection.bfsw.rows import lay_out
 from fshelpers.selection.bfsw.rules import RULES
+from fshelpers.selection.bfsw.scorer import NetworkScorer
 from fshelpers.selection.bfsw.search import Search
 from tests.benchmarks.timing import print_table
 
@@ -48,7 +48,7 @@ def tables(seed):
 
 def judge_of(problem, rule, seed, validation):
     rng = np.random.RandomState(seed)
-    return Judge.of(lay_out(Design(*problem), 3, validation, rng), rule, True, rng, 1)
+    return NetworkScorer.of(lay_out(Design(*problem), 3, validation, rng), rule, True, rng, 1)
 
 
 def runs(name, seed):

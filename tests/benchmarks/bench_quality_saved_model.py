@@ -18,10 +18,10 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
+from fshelpers.models.metrics import read_metric
+from fshelpers.models.predictor import Predictor
 from fshelpers.selection.auto.ranked import RankedSelector
-from fshelpers.validation.judging import tuned_by_name
-from fshelpers.validation.metrics import read_metric
-from fshelpers.validation.models.predictor import Predictor
+from fshelpers.selection.scoring import tuned_by_name
 from tests.benchmarks.choosing import tables
 
 ROOT = Path(__file__).parents[2]

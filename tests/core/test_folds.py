@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from fshelpers.core.folds import make_folds
-from fshelpers.core.intervals import interval, overlap, wilson
 from fshelpers.core.target import as_target
+from fshelpers.stats.intervals import interval, overlap, wilson
 
 TARGET = as_target([0] * 80 + [1] * 20)
 

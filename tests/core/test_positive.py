@@ -8,8 +8,8 @@ from sklearn.metrics import recall_score
 
 import fshelpers as fs
 from fshelpers.core.design import Design
-from fshelpers.validation.metrics import positive_class
-from fshelpers.validation.models.predictor import Predictor
+from fshelpers.models.metrics import positive_class
+from fshelpers.models.predictor import Predictor
 
 
 def read(common, rare, **options):

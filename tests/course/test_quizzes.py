@@ -35,8 +35,8 @@ def test_right_wrong_and_absent_answers_are_told_apart(capsys):
     wrong = next(letter for letter in asked[2].options if letter != asked[2].answer)
     check_quiz("01", {1: f" ({asked[1].answer.upper()})", 2: wrong, 3: "?"})
     lines = capsys.readouterr().out.splitlines()
-    assert lines[0] == f"Question 1: correct. {asked[1].why[asked[1].answer]}"
-    assert lines[1] == f"Question 2: not yet. {asked[2].why[wrong]}"
+    assert lines[0] == f"QuizQuestion 1: correct. {asked[1].why[asked[1].answer]}"
+    assert lines[1] == f"QuizQuestion 2: not yet. {asked[2].why[wrong]}"
     assert all("not yet. Answer with one of the letters" in line for line in lines[2:4])
 
 

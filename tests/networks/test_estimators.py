@@ -212,10 +212,10 @@ def test_endless_training_reports_progress_and_can_be_interrupted(monkeypatch):
 def test_compiled_code_is_cached_in_the_users_folder_and_none_is_needed(tmp_path, monkeypatch):
     code = """
 import jax, numpy as np
-from fshelpers.networks.training import Schedule, Problem, Weights, train
+from fshelpers.networks.training import Schedule, TrainingSet, Weights, train
 events = []
 jax.monitoring.register_event_listener(lambda name, **_: events.append(name))
-train(Weights(np.ones((1, 3)), np.ones((2, 2))), Problem.of(np.eye(2), np.eye(2), 0, 0), Schedule("adam", True))
+train(Weights(np.ones((1, 3)), np.ones((2, 2))), TrainingSet.of(np.eye(2), np.eye(2), 0, 0), Schedule("adam", True))
 print("/jax/compilation_cache/cache_hits" in events)
 """
     monkeypatch.delenv("JAX_COMPILATION_CACHE_DIR", raising=False)

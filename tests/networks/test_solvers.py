@@ -8,7 +8,7 @@ from scipy.special import softmax
 from fshelpers.networks import curvature, training
 from fshelpers.networks.backend import jax, load_keras, running
 from fshelpers.networks.padding import bucket
-from fshelpers.networks.perceptron import Problem, Weights, initial_weights
+from fshelpers.networks.perceptron import TrainingSet, Weights, initial_weights
 from fshelpers.networks.training import Schedule, train
 
 
@@ -56,7 +56,7 @@ def test_levenberg_marquardt_finds_scipys_minimum_from_the_same_start(alpha, see
         return np.append(shaped(vector, start).outputs(X) - y, np.sqrt(alpha) * vector[decayed])
 
     peer = least_squares(residuals, flat(start), method="lm", x_scale=1.0, xtol=1e-14, ftol=1e-14)
-    ours = train(start, Problem.of(X, y, alpha, 0), Schedule("lm", False, steps=500, tol=1e-14))
+    ours = train(start, TrainingSet.of(X, y, alpha, 0), Schedule("lm", False, steps=500, tol=1e-14))
     assert 0.5 * (residuals(flat(ours.weights)) ** 2).sum() == pytest.approx(peer.cost, rel=1e-7)
     np.testing.assert_allclose(ours.weights.outputs(X), shaped(peer.x, start).outputs(X), atol=1e-4)
     assert (np.diff(ours.losses) <= 0).all()
@@ -79,13 +79,13 @@ def test_the_step_solves_the_damped_normal_equations(outputs, classify, space, m
     solver = curvature.in_residual_space if space == "residuals" else curvature.in_weight_space
     with running(double=True):
         step = jax.jit(lambda w, problem: solver(curvature.factors(w, problem, classify))(ridge, gradient))
-        found = np.asarray(step(start, Problem.of(X, y, 0, 0)))
+        found = np.asarray(step(start, TrainingSet.of(X, y, 0, 0)))
     np.testing.assert_allclose(found, -np.linalg.solve(matrix + np.diag(ridge), gradient), atol=1e-7)
 
 
 def test_a_wide_network_is_solved_among_its_residuals_to_a_stationary_point():
     X, y, start = table(1, False, inputs=1000, units=8)  # 8,000 weights, which is past the limit for the other space
-    weights = train(start, Problem.of(X, y, 1.0, 0), Schedule("lm", False, steps=300, tol=1e-12)).weights
+    weights = train(start, TrainingSet.of(X, y, 1.0, 0), Schedule("lm", False, steps=300, tol=1e-12)).weights
     assert np.abs(backpropagate(weights, X, y, False, 1.0, 0)).max() < 1e-4
 
 
@@ -96,7 +96,7 @@ def test_the_delta_rule_equals_its_formula_despite_padding(outputs, classify):
     for _ in range(30):
         change = 0.9 * change - 0.05 * backpropagate(shaped(theta, start), X, y, classify, 0.5, 0.1)
         theta = theta + change
-    trained = train(start, Problem.of(X, y, 0.5, 0.1), Schedule("backprop", classify, steps=30))
+    trained = train(start, TrainingSet.of(X, y, 0.5, 0.1), Schedule("backprop", classify, steps=30))
     np.testing.assert_allclose(flat(trained.weights), theta, atol=1e-4)
 
 
@@ -106,7 +106,7 @@ def test_adam_takes_the_steps_of_keras_fit():
     model.set_weights([part for layer in start for part in (layer[:, 1:].T, layer[:, 0])])
     model.compile(keras.optimizers.Adam(0.01), keras.losses.BinaryCrossentropy(from_logits=True))
     losses = model.fit(X, y, batch_size=len(X), epochs=40, shuffle=False, verbose=0).history["loss"]
-    trained = train(start, Problem.of(X, y, 0, 0), Schedule("adam", True, steps=40))
+    trained = train(start, TrainingSet.of(X, y, 0, 0), Schedule("adam", True, steps=40))
     np.testing.assert_allclose(trained.losses, losses, atol=1e-5)
     np.testing.assert_allclose(trained.weights.hidden[:, 1:].T, model.get_weights()[0], atol=1e-4)
 
@@ -114,7 +114,7 @@ def test_adam_takes_the_steps_of_keras_fit():
 @pytest.mark.parametrize("solver", ["lm", "adam"])
 def test_returning_to_python_between_bursts_changes_nothing(solver, monkeypatch):
     X, y, start = table(1, False)
-    job = start, Problem.of(X, y, 0.1, 0), Schedule(solver, False, steps=10)
+    job = start, TrainingSet.of(X, y, 0.1, 0), Schedule(solver, False, steps=10)
     whole = train(*job)
     monkeypatch.setattr(training, "MULTIPLICATIONS_A_BURST", 1)
     np.testing.assert_array_equal(train(*job).losses, whole.losses)
@@ -122,11 +122,11 @@ def test_returning_to_python_between_bursts_changes_nothing(solver, monkeypatch)
 
 def test_other_rows_columns_and_settings_compile_nothing():
     X, y, start = table(1, True)
-    train(start, Problem.of(X, y, 0, 0), Schedule("adam", True, steps=2))
+    train(start, TrainingSet.of(X, y, 0, 0), Schedule("adam", True, steps=2))
     compiled = training._burst._cache_size()
     for size in range(2, 9):
         X, y, start = table(1, True, rows=15 * size, inputs=size, units=2 * size, seed=size)
-        train(start, Problem.of(X, y, size, 1 / size), Schedule("adam", True, steps=size, rate=size / 100))
+        train(start, TrainingSet.of(X, y, size, 1 / size), Schedule("adam", True, steps=size, rate=size / 100))
     assert training._burst._cache_size() == compiled
 
 

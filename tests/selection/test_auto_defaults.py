@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import fshelpers as fs
-from fshelpers.validation.judging.named import MODEL_NAMES
-from fshelpers.validation.models.blend import Blend
+from fshelpers.models.blend import Blend
+from fshelpers.selection.scoring.named import MODEL_NAMES
 
 IRIS = load_iris()
 ONCE = {"cv": 2, "n_repeats": 1}

@@ -16,7 +16,7 @@ from sklearn.model_selection import cross_val_score
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.datasets.generators import make_noise, make_xor
-from fshelpers.validation.models import trees
+from fshelpers.models import trees
 
 
 def table(rows=300, columns=10, seed=0):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fshelpers.selection.bfsw.search import Search, Verdict
+from fshelpers.selection.bfsw.search import Search, SetScore
 
 
 def search(losses, probes, size=8, margin=0.0, indices=None, **settings):
@@ -13,7 +13,7 @@ def search(losses, probes, size=8, margin=0.0, indices=None, **settings):
     def judge(columns):
         calls.append(columns)
         values = (indices or {}).get(len(columns), [column + 1.0 for column in columns])
-        return Verdict(dict(zip(columns, values, strict=True)), losses[len(columns)], margin)
+        return SetScore(dict(zip(columns, values, strict=True)), losses[len(columns)], margin)
 
     found = Search(judge, **settings)
     found.reason = found.run(tuple(range(size)), np.array(probes, dtype=float))
@@ -129,7 +129,7 @@ def test_any_search_ends_with_a_best_that_no_hypothesis_beats(refill):
     rng = np.random.default_rng(0)
 
     def judge(columns):
-        return Verdict({column: rng.integers(4) / 10 for column in columns}, rng.integers(3))
+        return SetScore({column: rng.integers(4) / 10 for column in columns}, rng.integers(3))
 
     for _ in range(300):
         found = Search(judge, refill=refill)

@@ -9,7 +9,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.table import as_table
 from fshelpers.selection.conditional.clusters import find_clusters, q_values
 from fshelpers.selection.conditional.design_effect import design_effect
-from fshelpers.selection.conditional.model import Model, Problem
+from fshelpers.selection.conditional.model import BayesianRegression, LinearModel
 from fshelpers.selection.conditional.sampler import Chain
 from fshelpers.selection.conditional.screening import promising_products
 from fshelpers.selection.conditional.terms import Dictionary
@@ -26,7 +26,7 @@ def problem(outputs):
     terms = rng.normal(size=(6, ROWS))
     terms[2:4] = terms[:2] + 0.2 * terms[2:4]
     y = np.linalg.qr((terms[0] + terms[1] + 0.3 * terms[4])[:, None] + rng.normal(size=(ROWS, outputs)))[0]
-    return Problem(np.vstack([terms / np.sqrt(ROWS), y.T]), OWNERS, np.log(WEIGHTS), 3, ROWS, 6)
+    return BayesianRegression(np.vstack([terms / np.sqrt(ROWS), y.T]), OWNERS, np.log(WEIGHTS), 3, ROWS, 6)
 
 
 def plain_posterior(problem, terms):
@@ -41,7 +41,7 @@ def plain_posterior(problem, terms):
 @pytest.mark.parametrize("outputs", [1, 2])
 def test_updated_odds_equal_those_of_fitting_each_model(outputs):
     posed = problem(outputs)
-    model = Model(posed, [2, 0, 5, 3])
+    model = LinearModel(posed, [2, 0, 5, 3])
     model.drop(0)
     model.add(1)
     model.drop(3)

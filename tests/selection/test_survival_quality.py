@@ -6,8 +6,8 @@ import pytest
 import fshelpers as fs
 from fshelpers.core.target import as_target
 from fshelpers.datasets.cohort import HAZARD_RATIOS, make_cohort
-from fshelpers.validation.cox import ridge_cox
-from fshelpers.validation.partial_likelihood import PartialLikelihood
+from fshelpers.stats.cox import ridge_cox
+from fshelpers.stats.partial_likelihood import PartialLikelihood
 from tests.benchmarks.bench_quality_survival import load, nested, says_no_signal, shuffled
 
 

@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from fshelpers.plots.style import COLOURS, INK, WINE, canvas, colours, plain
-from fshelpers.validation.scoring import ALL_COLUMNS
+from fshelpers.selection.scoring.fold import ALL_COLUMNS
 
 
 def model_colours(names: Iterable[str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 from fshelpers.plots.style import BLUE, COLOURS, GREY, INK, RED, canvas, colours, plain
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 MOST_COLUMNS = 30
 

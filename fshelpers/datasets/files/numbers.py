@@ -89,7 +89,7 @@ def decimal_meanings(shown: Counter[str], delimiter: str | None, decimal: str | 
     return {} if delimiter == ";" else {".": "."}
 
 
-class Numbers(NamedTuple):
+class ParsedNumbers(NamedTuple):
     """Values (NaN for what is no number), the first cell with two meanings, the unit, and the decimal mark if shown."""
 
     values: np.ndarray
@@ -98,7 +98,7 @@ class Numbers(NamedTuple):
     decimal: str | None
 
 
-def parse_numbers(texts: list[str], meanings: dict[str, str], bare: bool) -> Numbers:
+def parse_numbers(texts: list[str], meanings: dict[str, str], bare: bool) -> ParsedNumbers:
     """Read a column's distinct cells.
 
     A cell with two meanings follows the column's other cells, or else `meanings`, which maps the mark that it holds
@@ -120,4 +120,4 @@ def parse_numbers(texts: list[str], meanings: dict[str, str], bare: bool) -> Num
                 unsettled = unsettled or texts[position]
             else:
                 numbers[position] = values[mark]
-    return Numbers(numbers, unsettled, unit, next(iter(own)) if len(own) == 1 else None)
+    return ParsedNumbers(numbers, unsettled, unit, next(iter(own)) if len(own) == 1 else None)

@@ -13,7 +13,7 @@ from fshelpers.core.messages import check_number
 from fshelpers.evaluation.effects.estimates import estimate
 from fshelpers.evaluation.effects.related import related_q_values
 from fshelpers.networks.blas import one_thread
-from fshelpers.selection.conditional.evidence import Evidence, weigh_evidence
+from fshelpers.selection.conditional.evidence import InclusionEvidence, weigh_evidence
 from fshelpers.selection.conditional.terms import Dictionary
 
 FDR = 0.1
@@ -105,7 +105,7 @@ def effects(
     sample = _sample(replace(design, keep=(), target=design.target.winsorised()), rng)
     names = design.table.names.to_flat_index()
     related = np.full(len(names), np.nan)
-    evidence = Evidence(related, related)
+    evidence = InclusionEvidence(related, related)
     with one_thread():
         table, notes = estimate(design, wanted, confidence)
         if wanted and sample.target.varies:
@@ -132,7 +132,7 @@ def _sample(design: Design, rng: np.random.Generator) -> Design:
     return design.take(np.sort(order[-count:]))
 
 
-def _clusters(evidence: Evidence, names: pd.Index, positions: np.ndarray) -> tuple[pd.Series, np.ndarray]:
+def _clusters(evidence: InclusionEvidence, names: pd.Index, positions: np.ndarray) -> tuple[pd.Series, np.ndarray]:
     """For each position, its fellows in a cluster that was found, and the q-value of that cluster or else its own."""
     fellows: dict[int, tuple] = {}
     q_values = evidence.q_values.copy()
@@ -143,7 +143,7 @@ def _clusters(evidence: Evidence, names: pd.Index, positions: np.ndarray) -> tup
     return pd.Series([fellows.get(position, ()) for position in positions], dtype=object), q_values[positions]
 
 
-def _notes(design: Design, sample: Design, evidence: Evidence) -> list[str]:
+def _notes(design: Design, sample: Design, evidence: InclusionEvidence) -> list[str]:
     notes = [f"The q-values for adding to the others may be too low: {doubt}." for doubt in evidence.doubts]
     if sample.n_rows < design.n_rows:
         notes.append(

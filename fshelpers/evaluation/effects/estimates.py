@@ -9,8 +9,8 @@ from scipy.stats import t as student
 from fshelpers.core.design import Design
 from fshelpers.core.target import Survival
 from fshelpers.evaluation.effects.contrasts import Contrast, contrasts_of
-from fshelpers.validation.regression import Dependence, fit_regression, independent_columns
-from fshelpers.validation.regression.likelihoods import Multinomial
+from fshelpers.stats.regression import Dependence, fit_regression, independent_columns
+from fshelpers.stats.regression.likelihoods import Multinomial
 
 MEASURES = {"regress": "slope", "classify": "odds ratio", "survival": "hazard ratio"}
 COLUMNS = ["position", "level", "reference", "outcome", "measure", "estimate", "low", "high", "direction", "note"]

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from fshelpers.core.design import Design
 from fshelpers.selection.conditional.terms import Dictionary
-from fshelpers.validation.regression import Dependence, fit_regression, independent_columns
+from fshelpers.stats.regression import Dependence, fit_regression, independent_columns
 
 BLOCK_CELLS = 1_000_000
 EXPLAINED = 1e-9

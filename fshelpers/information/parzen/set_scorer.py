@@ -21,7 +21,7 @@ CHANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Fit:
+class SetInformation:
     """What a set of columns tells about the target, with the window that suits it best."""
 
     bits: float
@@ -46,20 +46,22 @@ class SetScorer:
         self.varies = table.varies
         self._target = _padded(_placed_by_rank(as_column(target), 1))[0] / np.float32(np.sqrt(2) * TARGET_BANDWIDTH)
         self._alike = self._sums([], np.ones(1))[0, 0]
-        self._known = {frozenset[int](): Fit(0.0, float(self._widths[len(self._widths) // 3]), PRIOR_WEIGHTS[0])}
+        self._known = {
+            frozenset[int](): SetInformation(0.0, float(self._widths[len(self._widths) // 3]), PRIOR_WEIGHTS[0])
+        }
 
     def price(self, choices: int) -> float:
         """The gain in bits a row that the best of so many useless choices seldom reaches: log₂(choices / 0.01) / n."""
         return float(np.log2(max(choices, 1) / CHANCE) / self.effective_rows)
 
-    def fit(self, columns: list[int]) -> Fit:
+    def fit(self, columns: list[int]) -> SetInformation:
         """Score a set with each bandwidth and each weight of the prior, and keep the best."""
         key = frozenset(columns)
         if key not in self._known:
             both, near = self._sums(sorted(key), self._widths)
             bits = np.array([held_out_bits(both, near, self._alike, self._mass, weight) for weight in PRIOR_WEIGHTS])
             weight, width = np.unravel_index(bits.argmax(), bits.shape)
-            self._known[key] = Fit(float(bits.max()), float(self._widths[width]), PRIOR_WEIGHTS[weight])
+            self._known[key] = SetInformation(float(bits.max()), float(self._widths[width]), PRIOR_WEIGHTS[weight])
         return self._known[key]
 
     def repeats(self, column: int, columns: list[int]) -> bool:

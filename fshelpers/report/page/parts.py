@@ -10,7 +10,7 @@ from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.format_1 import Format1Findings
 from fshelpers.report.numbers import amount, in_metric, interval_text, percent, score_text
 from fshelpers.report.verdict import Score
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 NAMED_IN_FULL = 10
 MOST_COLUMNS_OPEN = 40

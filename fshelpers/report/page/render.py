@@ -9,11 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from fshelpers.core.messages import plural
+from fshelpers.models.wording import is_loss
 from fshelpers.report import methods, numbers, sentences
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
 from fshelpers.report.page import parts
-from fshelpers.validation.wording import is_loss
 
 SECTIONS = (
     *("answer", "profiles", "effects", "performance", "sizes"),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.messages import plural
+from fshelpers.models.wording import metric_label
 from fshelpers.report.numbers import with_interval
 from fshelpers.report.outputs import latest, refuse_to_replace, write_output
 from fshelpers.report.ownership import csv_header, head_of
@@ -17,7 +18,6 @@ from fshelpers.report.verdict import Score
 from fshelpers.running.batch.job import Job
 from fshelpers.running.batch.job_folder import JobFolder
 from fshelpers.running.withholding import without_folders
-from fshelpers.validation.wording import metric_label
 
 COLUMNS = ["job", "table", "target", "seed", "options", "status", "verdict", "metric", "score", "low", "high"]
 COLUMNS += ["kept", "selected", "warnings", "error"]

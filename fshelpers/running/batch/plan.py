@@ -10,9 +10,9 @@ import yaml
 from fshelpers.core.messages import check_choice, check_count, nearest_names
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.bundled import bundled_names
+from fshelpers.models.metrics import check_metric
 from fshelpers.running.batch.job import Job, files_in
 from fshelpers.running.options import READING, STUDY, Option
-from fshelpers.validation.metrics import check_metric
 
 _GRID = ["target", "seed", "quick"]
 _KEYS = {"report": ["report", *_GRID, *STUDY, *READING], "lesson": ["lesson", "data", *_GRID]}

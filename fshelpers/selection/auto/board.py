@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fshelpers.core.intervals import standard_error
 from fshelpers.core.threads import in_threads
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
-from fshelpers.validation.judging import FoldScores, InnerJudge
-from fshelpers.validation.scoring import ALL_COLUMNS, GUESSING
+from fshelpers.selection.scoring import FoldScores, InnerJudge
+from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
+from fshelpers.stats.intervals import standard_error
 
 
 class Candidate(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fshelpers.core.intervals import standard_error
+from fshelpers.stats.intervals import standard_error
 
 PRICE = 0.007  # of the improvement over the baseline, for each doubling of the size
 PRICE_WITHIN_A_BUDGET = 0.002

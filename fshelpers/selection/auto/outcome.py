@@ -8,6 +8,7 @@ import pandas as pd
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import plural
+from fshelpers.models.calibration import Calibration
 from fshelpers.selection.auto.board import Board, Candidate
 from fshelpers.selection.auto.last_features import settle
 from fshelpers.selection.auto.panels import Panel, tabulate_panels
@@ -15,7 +16,6 @@ from fshelpers.selection.auto.race import Race
 from fshelpers.selection.auto.rankings.methods import JOINT_MI, joint_mi_is_cheap
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.signal import has_signal
-from fshelpers.validation.models.calibration import Calibration
 
 
 def run_race(race: Race, design: Design, try_filters: bool, may_rescue: bool) -> "RaceResult":

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from fshelpers.core.intervals import interval
+from fshelpers.models.metrics import within_range
 from fshelpers.selection.auto.board import Candidate
 from fshelpers.selection.auto.race import Race
-from fshelpers.validation.metrics import within_range
+from fshelpers.stats.intervals import interval
 
 
 class Panel(NamedTuple):

@@ -13,11 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 from fshelpers.core.frames import as_pandas
 from fshelpers.core.inputs import check_columns
 from fshelpers.core.table import as_two_dimensional
+from fshelpers.models.blend import with_task
+from fshelpers.models.metrics import RECOMMENDED_METRICS
+from fshelpers.models.predictor import Predictor
 from fshelpers.selection.auto.expected_task import expected_task
 from fshelpers.selection.base import BaseSelector
-from fshelpers.validation.metrics import RECOMMENDED_METRICS
-from fshelpers.validation.models.blend import with_task
-from fshelpers.validation.models.predictor import Predictor
 
 
 class PredictingSelector(BaseSelector):

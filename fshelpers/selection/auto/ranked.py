@@ -11,7 +11,7 @@ from fshelpers.core.sparse import SparseTable
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.validation.sparse import made_dense, screen
+from fshelpers.selection.scoring.sparse import made_dense, screen
 
 
 class RankedSelector(BaseSelector):

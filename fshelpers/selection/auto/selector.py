@@ -9,13 +9,15 @@ from sklearn.utils import check_random_state
 
 from fshelpers.core.design import Design
 from fshelpers.core.folds import GROUPS_OR_TIME
-from fshelpers.core.intervals import overlap
 from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.progress import progress
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sampling import sample_design
 from fshelpers.core.sparse import SparseTable, read_if_wide
 from fshelpers.core.threads import thread_count
+from fshelpers.models.fitting import task_for
+from fshelpers.models.metrics import RARE_CLASS_WARNINGS, read_metric
+from fshelpers.models.predictor import Predictor
 from fshelpers.selection.auto.board import Board
 from fshelpers.selection.auto.choice import PRICE, PRICE_WITHIN_A_BUDGET, state_rule
 from fshelpers.selection.auto.outcome import RaceResult, run_race
@@ -27,11 +29,9 @@ from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.sparse import screen_on_some_rows
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import Selection
-from fshelpers.validation.fitting import task_for
-from fshelpers.validation.judging import ROWS_FOR_ESTIMATORS, inner_folds, is_named, make_judge
-from fshelpers.validation.metrics import RARE_CLASS_WARNINGS, read_metric
-from fshelpers.validation.models.predictor import Predictor
-from fshelpers.validation.sparse import made_dense
+from fshelpers.selection.scoring import ROWS_FOR_ESTIMATORS, inner_folds, is_named, make_judge
+from fshelpers.selection.scoring.sparse import made_dense
+from fshelpers.stats.intervals import overlap
 
 FINAL_ROWS = 5  # times `max_rows`: a kernel method's time grows with the square of its rows
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
-from fshelpers.core.intervals import standard_error
 from fshelpers.core.sampling import sample_design
 from fshelpers.core.target import Survival
 from fshelpers.information.api import mutual_info
 from fshelpers.selection.auto.board import Board
 from fshelpers.selection.probe.covariates import Covariates
-from fshelpers.validation.gain import HeldOut, held_out_gain, is_more_than_drift
-from fshelpers.validation.judging import FoldScores
+from fshelpers.selection.scoring import FoldScores
+from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
+from fshelpers.stats.intervals import standard_error
 
 STANDARD_ERRORS = 2.5
 LEVEL = 0.006  # one-sided: 2.5 standard errors, where units are many

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 from fshelpers.core.design import Design
-from fshelpers.validation.sparse import made_dense, screen
+from fshelpers.selection.scoring.sparse import made_dense, screen
 
 
 class Screened(NamedTuple):

@@ -12,12 +12,12 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
+from fshelpers.models.fitting import task_for
+from fshelpers.models.metrics import read_metric
+from fshelpers.models.svm import default_model
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.limits import check_size
-from fshelpers.validation.fitting import task_for
-from fshelpers.validation.metrics import read_metric
-from fshelpers.validation.scoring import FoldScorer
-from fshelpers.validation.svm import default_model
+from fshelpers.selection.scoring.fold import FoldScorer
 
 MOST_INPUTS, MOST_CELLS, MOST_SVM_ROWS = 2000, 2_000_000, 5000
 

@@ -9,7 +9,14 @@ from fshelpers.core.messages import check_number
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.selection.baselines.wilks import MOST_CELLS, MOST_INPUTS, MOST_STEPS, TOO_MANY_STEPS, Gain, LinearProblem
+from fshelpers.selection.baselines.wilks import (
+    MOST_CELLS,
+    MOST_INPUTS,
+    MOST_STEPS,
+    TOO_MANY_STEPS,
+    LinearProblem,
+    PartialTest,
+)
 from fshelpers.selection.limits import check_size
 
 
@@ -65,10 +72,10 @@ class StepwiseLDASelector(BaseSelector):
             return Selection(chosen, history, f"No linear signal: no column has a p-value below {self.enter:g}.")
         return Selection(chosen, history, f"No other column enters at {self.enter:g}, or leaves at {self.remove:g}.")
 
-    def _removal(self, problem: LinearProblem, chosen: list[int], keep: list[int]) -> tuple[str, Gain] | None:
+    def _removal(self, problem: LinearProblem, chosen: list[int], keep: list[int]) -> tuple[str, PartialTest] | None:
         gains = [problem.gains([one], [other for other in chosen if other != one])[0] for one in chosen[len(keep) :]]
         return ("remove", max(gains)) if gains and max(gains).p_value > self.remove else None
 
-    def _entry(self, problem: LinearProblem, chosen: list[int], table: Table) -> tuple[str, Gain] | None:
+    def _entry(self, problem: LinearProblem, chosen: list[int], table: Table) -> tuple[str, PartialTest] | None:
         gains = problem.gains(np.setdiff1d(np.flatnonzero(table.varies), chosen), chosen)
         return ("add", gains[0]) if gains and gains[0].p_value < self.enter else None

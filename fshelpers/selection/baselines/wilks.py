@@ -17,7 +17,7 @@ TOO_MANY_STEPS = f"The search ends after {MOST_STEPS} steps, though more columns
 LEAST_VARIANCE = 1e-9
 
 
-class Gain(NamedTuple):
+class PartialTest(NamedTuple):
     """A column, its partial Wilks' lambda, and the chance that a normal probe of as many inputs does as well."""
 
     p_value: float
@@ -35,7 +35,7 @@ class LinearProblem:
         self.rows, self.covariance = len(both), both.T @ both / len(both)
         self.owners, self.outputs = encoder.owners_, np.arange(len(encoder.owners_), both.shape[1])
 
-    def gains(self, candidates: Sequence[int] | np.ndarray, given: Sequence[int]) -> list[Gain]:
+    def gains(self, candidates: Sequence[int] | np.ndarray, given: Sequence[int]) -> list[PartialTest]:
         """Test each candidate beside the `given` columns; the best comes first.
 
         Once the given columns are projected out, ``Λ = Π (1 - r²)`` over the canonical correlations r of candidate and
@@ -49,7 +49,7 @@ class LinearProblem:
             return self.covariance[a[..., :, None], b[..., None, :]] - explained[a] @ explained[b].mT
 
         outputs = _whitening(left(self.outputs, self.outputs))
-        gains: list[Gain] = []
+        gains: list[PartialTest] = []
         candidates, widths = np.asarray(candidates, dtype=np.intp), np.bincount(self.owners)
         for width in np.unique(widths[candidates]):
             columns = candidates[widths[candidates] == width]
@@ -58,7 +58,7 @@ class LinearProblem:
             correlations = np.linalg.svd(inputs.mT @ left(blocks, self.outputs) @ outputs, compute_uv=False)
             wilks = np.maximum(0, 1 - correlations**2).prod(axis=1)
             chance = _rao(wilks, _rank(inputs), _rank(outputs), self.rows - 1 - _rank(basis))
-            gains += map(Gain, chance.tolist(), wilks.round(12).tolist(), columns.tolist())
+            gains += map(PartialTest, chance.tolist(), wilks.round(12).tolist(), columns.tolist())
         return sorted(gains)
 
 

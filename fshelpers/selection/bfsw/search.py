@@ -15,7 +15,7 @@ Subset = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SetScore:
     """Each column's relevance index, the loss on held-out rows, and how much more loss would still count as a tie."""
 
     indices: dict[int, float]
@@ -28,7 +28,7 @@ class Hypothesis:
     """A set of columns, cut from those of hypothesis number `parent` at `threshold`. An empty set has no verdict."""
 
     columns: Subset
-    verdict: Verdict | None
+    verdict: SetScore | None
     move: str
     parent: int | None
     threshold: float
@@ -40,7 +40,7 @@ class Hypothesis:
 class Search:
     """One search. `forced` columns are in every set. With `refill`, the columns' own indices follow the last probe."""
 
-    judge: Callable[[Subset], Verdict]
+    judge: Callable[[Subset], SetScore]
     forced: Sequence[int] = ()
     refill: bool = False
     met: list[Hypothesis] = field(default_factory=list)

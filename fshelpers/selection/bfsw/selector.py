@@ -19,7 +19,7 @@ from fshelpers.networks.mlp import MLPNetworkClassifier, MLPNetworkRegressor
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.bfsw.rows import lay_out
 from fshelpers.selection.bfsw.rules import RULES, Rule
-from fshelpers.selection.bfsw.search import Search, Subset, Verdict
+from fshelpers.selection.bfsw.search import Search, SetScore, Subset
 from fshelpers.selection.limits import check_size
 
 MOST_INPUTS, MOST_CELLS = 1_000, 5_000_000
@@ -157,7 +157,7 @@ class BFSWSelector(BaseSelector):
         return read_like_training(self, X).take(columns=self._columns)
 
     def _search(self, design: Design, **more: Any) -> Selection:
-        from fshelpers.selection.bfsw.judge import Judge
+        from fshelpers.selection.bfsw.scorer import NetworkScorer
 
         table, target = design.table, design.target
         keep = list(design.keep)
@@ -167,7 +167,7 @@ class BFSWSelector(BaseSelector):
         usable = tuple(sorted({*np.flatnonzero(table.varies).tolist(), *keep}))
         rows = lay_out(design, self.cv, more.get("validation", (None, None)), rng)
         columns = usable or (0,)
-        judge = Judge.of(rows, rule, target.is_class, rng, self.n_jobs)
+        judge = NetworkScorer.of(rows, rule, target.is_class, rng, self.n_jobs)
         with one_thread(), progress(label="Sets of columns tried") as bar:
             if self.alpha is None:
                 judge.ease_decay(columns)
@@ -197,7 +197,7 @@ class BFSWSelector(BaseSelector):
         return rule
 
 
-def _counted(judge: Any, bar: Any, columns: Subset) -> Verdict:
+def _counted(judge: Any, bar: Any, columns: Subset) -> SetScore:
     bar.update()
     return judge.verdict(columns)
 

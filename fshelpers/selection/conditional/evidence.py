@@ -10,7 +10,7 @@ from fshelpers.core.target import Numbers
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.conditional.clusters import Cluster, find_clusters, q_values
 from fshelpers.selection.conditional.confirmation import confirm
-from fshelpers.selection.conditional.posterior import Posterior, Search
+from fshelpers.selection.conditional.posterior import Posterior, Sampling
 from fshelpers.selection.conditional.response import Response
 from fshelpers.selection.conditional.terms import Dictionary
 
@@ -20,7 +20,7 @@ HEAVY_TAILS = 2.0
 
 
 @dataclass(frozen=True)
-class Evidence:
+class InclusionEvidence:
     """Probabilities and q-values. A feature that was not tested has NaN.
 
     Attributes
@@ -46,14 +46,14 @@ class Evidence:
 
 def weigh_evidence(
     design: Design, dictionary: Dictionary, fdr: float, rng: np.random.Generator, most_steps: int = MOST_STEPS
-) -> Evidence:
+) -> InclusionEvidence:
     """Test each feature that varies and is neither kept nor adjusted for. Any weights must be positive.
 
     `fdr` decides how far a cluster grows.
     """
     known = [*design.adjust, *design.keep]
     tested = design.table.varies & ~np.isin(np.arange(len(design.table.names)), known)
-    nothing = Evidence(np.where(tested, 0.0, np.nan), np.where(tested, 1.0, np.nan))
+    nothing = InclusionEvidence(np.where(tested, 0.0, np.nan), np.where(tested, 1.0, np.nan))
     if not tested.any() or not design.target.varies:
         return nothing
     with one_thread():
@@ -61,7 +61,7 @@ def weigh_evidence(
         response = Response.of(design, covariates)
         if not response.values.size or response.degrees < LEAST_ROWS:
             return nothing
-        search = _on_better_scale(Search(design, dictionary, response, tested), covariates, rng)
+        search = _on_better_scale(Sampling(design, dictionary, response, tested), covariates, rng)
         posterior = search.run(rng, most_steps)
         draws = posterior.included.reshape(-1, len(tested))
         clusters = find_clusters(draws, dictionary, 1 - fdr / 2)
@@ -74,10 +74,10 @@ def weigh_evidence(
         feature_q[cluster.members] = np.maximum(feature_q[cluster.members], floor)
     cluster_q = np.maximum(cluster_q, second_q)
     rows = design.n_rows / posterior.design_effect
-    return Evidence(probabilities, feature_q, clusters, cluster_q, rows, _doubts(posterior))
+    return InclusionEvidence(probabilities, feature_q, clusters, cluster_q, rows, _doubts(posterior))
 
 
-def _on_better_scale(search: Search, covariates: np.ndarray, rng: np.random.Generator) -> Search:
+def _on_better_scale(search: Sampling, covariates: np.ndarray, rng: np.random.Generator) -> Sampling:
     """Take the normal scores of a heavy-tailed number, if the features do not explain its tails."""
     design = search.design
     if not isinstance(design.target, Numbers) or kurtosis(design.target.values) < HEAVY_TAILS:
@@ -86,7 +86,7 @@ def _on_better_scale(search: Search, covariates: np.ndarray, rng: np.random.Gene
     response = Response.of(design, covariates)
     if not response.values.size:
         return search
-    ranked = Search(design, search.dictionary, response, search.tested)
+    ranked = Sampling(design, search.dictionary, response, search.tested)
     return min(search, ranked, key=lambda one: kurtosis(one.pilot(rng)[:, 0] / one.response.roots))
 
 

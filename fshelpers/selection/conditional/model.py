@@ -11,7 +11,7 @@ MOST_CACHED_CELLS = 16_000_000
 
 
 @dataclass
-class Problem:
+class BayesianRegression:
     """Least squares with Zellner's g-prior on the coefficients, and a prior on which features are in.
 
     The number of features has a beta-binomial prior that expects one, so the price of a feature grows with the number
@@ -82,10 +82,10 @@ class Problem:
         return math.log((size + 1) / max(2 * self.features - size - 1, 1))
 
 
-class Model:
+class LinearModel:
     """A set of terms, with every column regressed on them. Adding or dropping a term is an update of rank one."""
 
-    def __init__(self, problem: Problem, terms: list[int]) -> None:
+    def __init__(self, problem: BayesianRegression, terms: list[int]) -> None:
         self.problem = problem
         self.terms: list[int] = []
         self._inverse = np.empty((problem.slots, problem.slots))

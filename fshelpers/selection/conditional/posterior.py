@@ -8,7 +8,7 @@ from scipy.linalg import orth
 from fshelpers.core.design import Design
 from fshelpers.core.progress import progress
 from fshelpers.selection.conditional.design_effect import design_effect
-from fshelpers.selection.conditional.model import Problem
+from fshelpers.selection.conditional.model import BayesianRegression
 from fshelpers.selection.conditional.response import Response
 from fshelpers.selection.conditional.rivals import exchange, features_of, find_swaps, is_near_copy, rivals
 from fshelpers.selection.conditional.sampler import Chain
@@ -51,7 +51,7 @@ class Posterior:
     crowded: bool
 
 
-class Search:
+class Sampling:
     """The state of the sampling: the terms on offer, each chain's model, and the design effect."""
 
     def __init__(self, design: Design, dictionary: Dictionary, response: Response, tested: np.ndarray) -> None:
@@ -101,7 +101,7 @@ class Search:
     def _chains(self, rng: np.random.Generator, exchanges: list[dict[int, int]]) -> list[Chain]:
         rows = self.response.degrees / self.design_effect
         room = SPARE_SLOTS + 2 * max(map(len, self.models))
-        problem = Problem(
+        problem = BayesianRegression(
             np.vstack([self.response.align(self.terms.values), self.response.values.T]),
             self.numbers[self.terms.owners],
             np.log(self.terms.weights),

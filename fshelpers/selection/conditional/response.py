@@ -8,7 +8,7 @@ from scipy.linalg import orth
 
 from fshelpers.core.design import Design
 from fshelpers.core.target import Survival, Target
-from fshelpers.validation.regression import fit_regression, independent_columns
+from fshelpers.stats.regression import fit_regression, independent_columns
 
 LEAST_ROWS_A_CLASS = 5
 EXPLAINED = 1e-10

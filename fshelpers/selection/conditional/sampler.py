@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from fshelpers.selection.conditional.model import Model, Problem
+from fshelpers.selection.conditional.model import BayesianRegression, LinearModel
 
 EMPTY = -1
 # Rounding errors gather with each update, so the model is worked out anew after this many.
@@ -25,7 +25,7 @@ class Chain:
     """
 
     def __init__(
-        self, problem: Problem, terms: list[int], exchanges: list[dict[int, int]], rng: np.random.Generator
+        self, problem: BayesianRegression, terms: list[int], exchanges: list[dict[int, int]], rng: np.random.Generator
     ) -> None:
         self.problem = problem
         self.exchanges = exchanges
@@ -47,7 +47,7 @@ class Chain:
         return list(self.model.terms)
 
     def _start(self, terms: list[int]) -> None:
-        self.model = Model(self.problem, terms)
+        self.model = LinearModel(self.problem, terms)
         self._content = self.model.terms + [EMPTY] * (self.problem.slots - len(self.model.terms))
         self._known_odds: dict[int, np.ndarray] = {}
         self._updates = 0

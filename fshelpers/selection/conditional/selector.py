@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_number, plural
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.selection.conditional.evidence import Evidence, weigh_evidence
+from fshelpers.selection.conditional.evidence import InclusionEvidence, weigh_evidence
 from fshelpers.selection.conditional.terms import Dictionary
 from fshelpers.selection.limits import check_size
 
@@ -156,7 +156,7 @@ class ConditionalSelector(BaseSelector):
         history = history.iloc[np.lexsort((-self.probabilities_, numbers))]
         return history.dropna(subset="probability").reset_index(drop=True)
 
-    def _reason(self, history: pd.DataFrame, evidence: Evidence, design: Design) -> str:
+    def _reason(self, history: pd.DataFrame, evidence: InclusionEvidence, design: Design) -> str:
         if history.empty:
             return "There is no signal to look for: each feature is constant, or named in keep or adjust."
         level = f"to the others at a false-discovery rate of {self.fdr:g}"

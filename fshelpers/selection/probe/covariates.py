@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import orth
 
 from fshelpers.core.target import Survival
-from fshelpers.validation.cox import ridge_cox
-from fshelpers.validation.partial_likelihood import PartialLikelihood
+from fshelpers.stats.cox import ridge_cox
+from fshelpers.stats.partial_likelihood import PartialLikelihood
 
 ROWS_A_TERM = 6
 MOST_TERMS = 200

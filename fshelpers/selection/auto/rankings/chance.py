@@ -4,10 +4,10 @@ import numpy as np
 from scipy.special import chdtrc
 
 from fshelpers.core.design import Design
+from fshelpers.models.kernel import pilot_importances
+from fshelpers.models.rows import TrainingRows
+from fshelpers.models.trees import correlations, tree_importances, trees_are_available
 from fshelpers.selection.mrmr.chance import p_values
-from fshelpers.validation.models.kernel import pilot_importances
-from fshelpers.validation.models.rows import TrainingRows
-from fshelpers.validation.models.trees import correlations, tree_importances, trees_are_available
 
 HEAD = 20
 WITHIN_CHANCE, BEYOND_CHANCE = 0.05, 0.001

@@ -5,10 +5,10 @@ from typing import Any
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice
+from fshelpers.models.trees import trees_are_available
 from fshelpers.selection.auto.rankings.model_based import by_elastic_net, by_kernel, by_trees
 from fshelpers.selection.joint_mi import JointMISelector
 from fshelpers.selection.mrmr import MRMRSelector
-from fshelpers.validation.models.trees import trees_are_available
 
 CONSENSUS = "consensus"
 TREES = "tree elimination"

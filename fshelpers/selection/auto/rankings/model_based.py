@@ -12,10 +12,10 @@ from sklearn.linear_model import enet_path
 
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.target import Survival
-from fshelpers.validation.cox import cox_path
-from fshelpers.validation.models.kernel import pilot_importances
-from fshelpers.validation.models.rows import TrainingRows
-from fshelpers.validation.models.trees import correlations, most_columns, tree_importances
+from fshelpers.models.kernel import pilot_importances
+from fshelpers.models.rows import TrainingRows
+from fshelpers.models.trees import correlations, most_columns, tree_importances
+from fshelpers.stats.cox import cox_path
 
 Importances = Callable[[TrainingRows, np.ndarray], np.ndarray]
 

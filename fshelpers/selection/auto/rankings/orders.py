@@ -11,6 +11,9 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.sampling import sample_design
+from fshelpers.models.rows import TrainingRows
+from fshelpers.models.scale import Scale
+from fshelpers.models.trees import trees_are_available
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.auto.rankings import methods as names
@@ -18,9 +21,6 @@ from fshelpers.selection.auto.rankings.chance import chance_behind, count_shown,
 from fshelpers.selection.auto.rankings.stepwise import by_forward_steps
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector
-from fshelpers.validation.models.rows import TrainingRows
-from fshelpers.validation.models.scale import Scale
-from fshelpers.validation.models.trees import trees_are_available
 
 MOST_ROWS = 12_000
 SHORTLIST = 24

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fshelpers.validation.models.rows import TrainingRows
+from fshelpers.models.rows import TrainingRows
 
 STEPS = 12
 PENALTY = 5.0  # in rows: keeps a direction that few rows span from fitting them exactly

@@ -1,0 +1,118 @@
+"""A weighted mean of models as one scikit-learn estimator, with its calibration and its decision rule."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+
+from fshelpers.core.design import Design
+from fshelpers.core.target import Classes
+from fshelpers.core.target.strays import stray_classes
+from fshelpers.models.calibration import Calibration, as_scores
+from fshelpers.models.committee import FAMILIES, Committee
+from fshelpers.models.rows import TrainingRows
+from fshelpers.models.scale import Scale
+from fshelpers.networks.blas import one_thread
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """What was settled on inner folds.
+
+    `weights` has one entry for each member of the `families`. The predicted class is the one with the largest
+    ``probability / rate ** lean``: a lean of 0 is best for accuracy, and 1 for balanced accuracy.
+    """
+
+    task: str
+    families: list[str]
+    weights: np.ndarray
+    lean: float = 0.0
+    calibration: Calibration | None = None
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The weight of each family."""
+        owners = np.repeat(self.families, [FAMILIES[family].size for family in self.families])
+        return {family: float(self.weights[owners == family].sum()) for family in self.families}
+
+
+def with_task(tags: Tags, task: str) -> Tags:
+    """The tags by which scikit-learn tells a classifier from a regressor."""
+    if task == "classify":
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+    elif task == "regress":
+        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+    return tags
+
+
+class Blend(BaseEstimator):
+    """The models of a `recipe`, on features as `TableEncoder` encodes them."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the members. Their weights and the calibration stay as the recipe has them."""
+        return self.fit_design(np.asarray(X, float), Design.read(X, y, self.recipe.task, sample_weight=sample_weight))
+
+    def fit_design(self, encoded: np.ndarray, design: Design) -> Self:
+        """Fit on a design, of whose chosen features `encoded` is the encoding."""
+        rows = TrainingRows.of(encoded, design)
+        with one_thread():
+            self.committee_ = Committee.fit(self.recipe.families, rows, Scale.of(rows))
+        return self.learn_classes(design)
+
+    def learn_classes(self, design: Design) -> Self:
+        """Note the classes, if the target has any, and the rates by which the decision rule divides.
+
+        Dividing by the rate of a stray class would only blow up noise, so it gets the rate of the commonest.
+        """
+        if isinstance(design.target, Classes):
+            self.classes_ = design.target.class_labels
+            self.rates_ = np.average(design.target.matrix(), axis=0, weights=design.weights)
+            self.rates_[stray_classes(design.target.values)] = self.rates_.max()
+        return self
+
+    @property
+    def threshold(self) -> float:
+        """Of two classes, the probability of the second above which it is predicted."""
+        return float(self._bars[1] / self._bars.sum())
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class by the recipe's decision rule, the value, or the log hazard ratio."""
+        if self.recipe.task != "classify":
+            return self._mean(X)[:, 0]
+        return self.classes_[(self.predict_proba(X) / self._bars).argmax(axis=1)]
+
+    @available_if(lambda self: self.recipe.task == "classify")
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each of `classes_`."""
+        mean, calibration = self._mean(X), self.recipe.calibration
+        return mean if calibration is None else calibration.probabilities(as_scores(mean))
+
+    @property
+    def _bars(self) -> np.ndarray:
+        return np.where(self.rates_ > 0, self.rates_**self.recipe.lean, np.inf)
+
+    def _mean(self, X: Any) -> np.ndarray:
+        return np.tensordot(self.recipe.weights, self._member_outputs(X), 1)
+
+    def _member_outputs(self, X: Any) -> np.ndarray:
+        return self.committee_.outputs(np.asarray(X, dtype=float))
+
+    def __sklearn_tags__(self) -> Tags:
+        return with_task(super().__sklearn_tags__(), self.recipe.task)
+
+
+class AnsweredBlend(Blend):
+    """A blend whose members have already answered for the test rows, so that trying a recipe costs no fit."""
+
+    def __init__(self, recipe: Recipe, answers: np.ndarray) -> None:
+        super().__init__(recipe)
+        self.answers = answers
+
+    def _member_outputs(self, X: Any) -> np.ndarray:
+        return self.answers

@@ -1,0 +1,65 @@
+"""How well a model does on held-out rows with some of the features."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fshelpers.core.design import Design
+from fshelpers.core.encoder import TableEncoder, fit_encoder
+from fshelpers.models.fitting import Fitted, fit_model
+from fshelpers.models.metrics import Metric
+
+ALL_COLUMNS = "all columns"
+GUESSING = "guessing"
+
+
+class FoldScorer:
+    """One fold, encoded once as its training rows dictate, on which many sets of features can be tried."""
+
+    def __init__(self, train: Design, test: Design, metric: Metric) -> None:
+        self.train = train
+        self.test = test
+        self.metric = metric
+        self.truth = test.target.labels
+        self._scores: dict[tuple[int, bytes], float] = {}
+
+    @cached_property
+    def _encoder(self) -> TableEncoder:
+        return fit_encoder(self.train.table, self.train.target)
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._encoder.transform(self.train.table), self._encoder.transform(self.test.table)
+
+    def usable(self, model: Any, features: np.ndarray) -> np.ndarray:
+        """Those of the features that the model can be given: all, unless the table is sparse."""
+        return features
+
+    def owners(self, features: Any) -> np.ndarray:
+        """For each column of the encoding of some features, the position of the feature that it comes from."""
+        return self._encoder.owners_[np.isin(self._encoder.owners_, features)]
+
+    def encoded(self, features: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The training and the test rows of some features, as `TableEncoder` gives them."""
+        inputs = np.isin(self._encoder.owners_, features)
+        train, test = self._encoded
+        return (train, test) if inputs.all() else (train[:, inputs], test[:, inputs])
+
+    def fit(self, model: Any, features: Any) -> tuple[Any, Any]:
+        """The model fitted on those features, and the test rows as it takes them. With no feature it is a dummy."""
+        features = np.unique(np.asarray(features, dtype=np.intp))
+        train, test = self.encoded(features)
+        fitted: Fitted = fit_model(model, self.train, features, train)
+        return fitted.model, self.test.as_given(features) if fitted.as_given else test
+
+    def judge(self, fitted: Any, X_test: Any) -> float:
+        """The score of what `fit` returned; NaN where the metric is undefined on these test rows."""
+        return self.metric(fitted, X_test, self.truth, self.test.weights)
+
+    def score(self, model: Any, features: Any) -> float:
+        """Fit and judge, unless this model has already been tried on this set of features."""
+        key = id(model), np.sort(np.asarray(features, dtype=np.intp)).tobytes()
+        if key not in self._scores:
+            self._scores[key] = self.judge(*self.fit(model, features))
+        return self._scores[key]

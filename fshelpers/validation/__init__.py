@@ -1,1 +1,0 @@
-"""What selectors and evaluations share: the metrics, the models on offer, and scoring one fold."""
