@@ -11,13 +11,14 @@ from sklearn.base import clone
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
+from fshelpers.models.fold import EncodedFold
+from fshelpers.models.learners import Learner, as_learner
 from fshelpers.models.metrics import as_error
 from fshelpers.models.tuned import tuned_models
 from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.base import BaseSelector
 from fshelpers.selection.mrmr import MRMRSelector
-from fshelpers.selection.scoring import is_named, tuned_by_name
-from fshelpers.selection.scoring.fold import FoldScorer
+from fshelpers.selection.scorer import tuned_for
 from fshelpers.selection.sizes import size_ladder
 from fshelpers.stats.intervals import overlap, standard_error
 
@@ -74,7 +75,8 @@ def error_curve(
     sizes = sorted({min(int(size), width) for size in sizes})
     ranker = clone(selector).set_params(n_features_to_select=max([size for size in sizes if size < width], default=1))
     models = models or tuned_models(design.target.task)
-    work = partial(_score_fold, ranker=ranker, models=models, sizes=sizes)
+    learners = [as_learner(model) for model in models.values()]
+    work = partial(_score_fold, ranker=ranker, learners=learners, sizes=sizes)
     errors = as_error(np.array(outer.each(work, n_jobs, "Error curve")).T, outer.metric.name)
     curve = pd.MultiIndex.from_product([list(models), sizes], names=["model", "size"]).to_frame(index=False)
     return curve.assign(
@@ -84,15 +86,14 @@ def error_curve(
     )
 
 
-def _score_fold(_: int, fold: FoldScorer, ranker: Any, models: dict[str, Any], sizes: list[int]) -> list[float]:
-    order = run_selector(ranker, fold.train)[1]
+def _score_fold(
+    _: int, fold: EncodedFold, ranker: BaseSelector, learners: list[Learner], sizes: list[int]
+) -> list[float]:
+    order = run_selector(ranker, fold.train).features
     width = len(fold.train.table.names)
     subsets = [order[:size] if size < width else np.arange(width) for size in sizes]
-    return [_score(fold, model, subset) for model in models.values() for subset in subsets]
-
-
-def _score(fold: FoldScorer, model: Any, features: np.ndarray) -> float:
-    """A model that has a name is tuned for each set of features, on the fold's training rows."""
-    if is_named(model) and len(features):
-        return fold.judge(*fold.fit(tuned_by_name(model, fold.train, features, fold.metric), features))
-    return fold.score(model, features)
+    scores = []
+    for learner in learners:
+        for subset in subsets:
+            scores.append(fold.score_fitted(*fold.fit(tuned_for(learner, fold.train, subset, fold.metric), subset)))
+    return scores

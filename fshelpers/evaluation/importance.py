@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from fshelpers.selection.scoring.fold import FoldScorer
+from fshelpers.models.fold import EncodedFold
 
 MOST_ROWS = 3000
 MOST_REPEATS = 5
 ROWS_IN_ALL = 10_000  # over the features and the repeats, unless one pass takes more
 
 
-def permutation_drops(fold: FoldScorer, model: Any, X_test: Any, features: np.ndarray) -> dict[int, float]:
-    """By position. `X_test` is what `FoldScorer.fit` gave: the features' own columns, or their encoding."""
+def permutation_drops(fold: EncodedFold, model: Any, X_test: Any, features: np.ndarray) -> dict[int, float]:
+    """By position. `X_test` is what `EncodedFold.fit` gave: the features' own columns, or their encoding."""
     if issparse(X_test):
         raise ValueError(f"{len(features):,} sparse features are too many to permute. Keep fewer, or drop importances.")
     rng = np.random.default_rng(0)

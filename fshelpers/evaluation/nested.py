@@ -12,15 +12,17 @@ from fshelpers.core.messages import listed, plural
 from fshelpers.core.sparse import MOST_DENSE_FEATURES, SparseTable, read_if_wide
 from fshelpers.core.target import Target
 from fshelpers.core.target.outliers import describe_outliers
+from fshelpers.core.types import Estimator
 from fshelpers.evaluation.one_fold import evaluate_fold
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.evaluation.result import Evaluation
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
+from fshelpers.models.learners import as_learner
 from fshelpers.models.metrics import positive_class, read_metric
-from fshelpers.models.svm import default_model
+from fshelpers.models.sparse import takes_sparse
+from fshelpers.models.tasks import task_of
 from fshelpers.selection.any_selector import unheeded
 from fshelpers.selection.auto import AutoSelector
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
-from fshelpers.selection.scoring.sparse import takes_sparse
 
 LEAST_ROWS_A_CLASS = 5
 RUN = ("fold", "selector", "model")
@@ -93,8 +95,21 @@ def evaluate(
     design = replace(design, target=_with_shared_positive(design.target, positive, selectors))
     scoring = _selected_for(selectors, design.target) if scoring is None else scoring
     outer = OuterFolds.draw(design, scoring, cv, n_repeats, random_state)
+    return evaluate_on(outer, selectors, models, importances, n_jobs)
+
+
+def evaluate_on(
+    outer: OuterFolds,
+    selectors: dict[str, Estimator],
+    models: dict[str, str | Estimator],
+    importances: bool = False,
+    n_jobs: int | None = None,
+) -> Evaluation:
+    """As `evaluate`, on the folds of a design that is already read."""
+    design = outer.design
     models = models or _default_models(selectors, outer)
-    work = partial(evaluate_fold, folds=outer.folds, selectors=selectors, models=models, permute=importances)
+    learners = {name: as_learner(model) for name, model in models.items()}
+    work = partial(evaluate_fold, folds=outer.folds, selectors=selectors, learners=learners, permute=importances)
     results = outer.each(work, n_jobs, "Validating")
     names = design.table.names
     chosen = {
@@ -124,7 +139,7 @@ def _with_shared_positive(target: Target, positive: Any, selectors: dict[str, An
 
 def _selected_for(selectors: dict[str, Any], target: Target) -> Any:
     """The metric of the `AutoSelector`s; None if there are none."""
-    asked = [one._scoring_for(target.task) for one in selectors.values() if isinstance(one, AutoSelector)]
+    asked = [one.settings.scoring_for(task_of(target)) for one in selectors.values() if isinstance(one, AutoSelector)]
     metrics = {read_metric(scoring, target).name: scoring for scoring in asked}
     if len(metrics) > 1:
         raise ValueError(
@@ -134,13 +149,11 @@ def _selected_for(selectors: dict[str, Any], target: Target) -> Any:
 
 
 def _default_models(selectors: dict[str, Any], outer: OuterFolds) -> dict[str, Any]:
-    """The models that the selectors select for; or else the SVM, or for a time to an event Cox regression."""
-    asked = [selector._model for selector in selectors.values() if isinstance(selector, AutoSelector)]
+    """The models that the selectors select for; or else the task's own."""
+    asked = [one.settings.learner.model for one in selectors.values() if isinstance(one, AutoSelector)]
     if distinct := {model if isinstance(model, str) else _settings_of(model): model for model in asked}:
         return by_name(list(distinct.values()))
-    if outer.design.target.task == "survival":
-        return {"Cox": "linear"}
-    return {"SVM": default_model(outer.design.target, outer.metric.name)}
+    return dict([task_of(outer.design.target).default_model(outer.metric.name)])
 
 
 def _settings_of(model: Any) -> str:

@@ -1,5 +1,6 @@
 """Everything that is done in one outer fold: selecting, fitting and scoring."""
 
+from collections.abc import Iterable
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -7,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.folds import Fold
-from fshelpers.core.target import Classes
+from fshelpers.core.types import Estimator, Features
 from fshelpers.evaluation.importance import permutation_drops
-from fshelpers.models.scorers import probabilities_of
-from fshelpers.selection.any_selector import NOTHING, run_selector
-from fshelpers.selection.auto import AutoSelector
-from fshelpers.selection.scoring import tuned_by_name
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING, FoldScorer
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING, EncodedFold
+from fshelpers.models.learners import Learner
+from fshelpers.models.tasks import task_of
+from fshelpers.selection.any_selector import run_selector
+from fshelpers.selection.base import Selection
+from fshelpers.selection.scorer import tuned_for
 
 
 class FoldResult(NamedTuple):
@@ -27,67 +29,57 @@ class FoldResult(NamedTuple):
 
 
 def evaluate_fold(
-    number: int, fold: FoldScorer, folds: list[Fold], selectors: dict[str, Any], models: dict[str, Any], permute: bool
+    number: int,
+    fold: EncodedFold,
+    folds: list[Fold],
+    selectors: dict[str, Estimator],
+    learners: dict[str, Learner],
+    permute: bool,
 ) -> FoldResult:
     """With `permute`, each kept feature is also permuted on the test rows."""
-    result = FoldResult({}, [], [], [], [])
-    fitted, seconds = {}, {}
+    selections, seconds = {}, {}
     for name, selector in selectors.items():
         began = perf_counter()
-        fitted[name], result.kept[name] = run_selector(selector, fold.train)
+        selections[name] = run_selector(selector, fold.train)
         seconds[name] = perf_counter() - began
+    result = FoldResult({name: selection.features for name, selection in selections.items()}, [], [], [], [])
     names = fold.train.table.names
-    baselines = {ALL_COLUMNS: np.arange(len(names)), GUESSING: _shared_covariates(list(fitted.values()))}
+    baselines = {ALL_COLUMNS: np.arange(len(names)), GUESSING: _shared_covariates(selections.values())}
     for name, offered in (result.kept | baselines).items():
-        sources = [fitted[name]] if name in fitted else list(fitted.values())
-        for model_name, model in models.items():
+        sources = [selections[name]] if name in selections else list(selections.values())
+        for model_name, learner in learners.items():
             run = {"fold": number, "selector": name, "model": model_name}
-            features = fold.usable(model, offered)
-            trained, X_test = fold.fit(_tuned(model, fold, features, sources), features)
-            score = fold.judge(trained, X_test)
+            features = fold.usable(learner.model, offered)
+            trained, X_test = _fit(fold, learner, features, sources)
+            score = fold.score_fitted(trained, X_test)
             result.scores.append(run | {"score": score, "size": len(features), "seconds": seconds.get(name, 0.0)})
             result.predictions.append(pd.DataFrame(run | {"row": folds[number][1]} | _answers(trained, X_test, fold)))
-            if permute and name in fitted:
+            if name not in selections:
+                continue
+            if permute:
                 drops = permutation_drops(fold, trained, X_test, features)
                 result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
-            for size, panel in _panels_of(fitted.get(name)).items():
-                same = set(panel) == set(features)
-                own = score if same else fold.judge(*fold.fit(_tuned(model, fold, panel, sources), panel))
+            for size, panel in selections[name].panels().items():
+                own = score if set(panel) == set(features) else fold.score_fitted(*_fit(fold, learner, panel, sources))
                 result.panels.append(run | {"size": size, "score": own})
     return result
 
 
-def _tuned(model: Any, fold: FoldScorer, features: np.ndarray, selectors: list[Any]) -> Any:
-    """An estimator as it is. A name is tuned on the training rows, unless a selector has done so already."""
-    if not isinstance(model, str) or not len(features):
-        return model
-    varies = fold.train.table.varies
-    wanted = set(features[varies[features]])
-    for selector in selectors:
-        if isinstance(selector, AutoSelector) and selector._model == model:
-            for panel in selector._tuned.values():
-                if set(panel.features[varies[panel.features]]) == wanted:
-                    return panel.model
-    return tuned_by_name(model, fold.train, features, fold.metric)
+def _fit(
+    fold: EncodedFold, learner: Learner, features: np.ndarray, selections: list[Selection]
+) -> tuple[Estimator, Features]:
+    """A named model is tuned on the training rows: by a search that has the inner folds at hand, or else anew."""
+    for selection in selections if len(features) else []:
+        if (model := selection.tuned_model(learner, features)) is not None:
+            return fold.fit(model, features)
+    return fold.fit(tuned_for(learner, fold.train, features, fold.metric), features)
 
 
-def _shared_covariates(selectors: list[Any]) -> np.ndarray:
+def _shared_covariates(selections: Iterable[Selection]) -> np.ndarray:
     """What every selector adjusts for is known anyway, so the baseline has it too."""
-    adjusted = [set(getattr(selector, "adjusted_", NOTHING)) for selector in selectors]
-    return np.array(sorted(set.intersection(*adjusted)), dtype=np.intp)
+    return np.array(sorted(set.intersection(*(set(one.covariates) for one in selections))), dtype=np.intp)
 
 
-def _panels_of(selector: Any) -> dict[int, np.ndarray]:
-    return selector._panel_features if isinstance(selector, AutoSelector) else {}
-
-
-def _answers(model: Any, X_test: Any, fold: FoldScorer) -> dict[str, Any]:
+def _answers(model: Estimator, X_test: Features, fold: EncodedFold) -> dict[str, Any]:
     truth = fold.truth if fold.truth.dtype.names is None else fold.truth.tolist()
-    answers = {"truth": truth, "prediction": np.ravel(model.predict(X_test))}
-    target = fold.train.target
-    if isinstance(target, Classes) and hasattr(model, "predict_proba"):
-        probabilities = probabilities_of(model, X_test, target.class_labels)
-        answers |= {
-            f"probability_{label}": column for label, column in zip(target.classes, probabilities.T, strict=True)
-        }
-    return answers
+    return {"truth": truth, **task_of(fold.train.target).prediction_columns(model, X_test, fold.train.target)}

@@ -13,10 +13,10 @@ from fshelpers.core.progress import progress
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sparse import SparseTable
 from fshelpers.models.fitting import task_for
+from fshelpers.models.fold import EncodedFold
 from fshelpers.models.metrics import RARE_CLASS_WARNINGS, Metric, read_metric
+from fshelpers.models.sparse import SparseFold
 from fshelpers.selection.base import BaseSelector
-from fshelpers.selection.scoring.fold import FoldScorer
-from fshelpers.selection.scoring.sparse import SparseFoldScorer
 
 Result = TypeVar("Result")
 
@@ -39,22 +39,22 @@ class OuterFolds:
             design = replace(design, times=np.arange(design.n_rows))
         return cls(design, folds, read_metric(scoring, design.target))
 
-    def each(self, work: Callable[[int, FoldScorer], Result], n_jobs: int | None, label: str) -> list[Result]:
+    def each(self, work: Callable[[int, EncodedFold], Result], n_jobs: int | None, label: str) -> list[Result]:
         """Do ``work(number, fold)`` in every fold, through whichever joblib back end is active."""
         jobs = (delayed(self._in_fold)(work, number) for number in range(len(self.folds)))
         with ignoring(RARE_CLASS_WARNINGS):
             finished = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
             return list(progress(finished, label=label, total=len(self.folds)))
 
-    def _in_fold(self, work: Callable[[int, FoldScorer], Result], number: int) -> Result:
-        scorer = SparseFoldScorer if isinstance(self.design.table, SparseTable) else FoldScorer
+    def _in_fold(self, work: Callable[[int, EncodedFold], Result], number: int) -> Result:
+        scorer = SparseFold if isinstance(self.design.table, SparseTable) else EncodedFold
         return work(number, scorer(*self.design.split(self.folds[number]), self.metric))
 
 
 def shared_task(task: str, selectors: Mapping[str, Any], models: Mapping[str, Any], scoring: Any) -> str:
     """The task as the arguments state it: outright, through the models or the metric, or through a selector."""
     stated = {task_for(task, list(models.values()), scoring)}
-    stated |= {selector._task() for selector in selectors.values() if isinstance(selector, BaseSelector)}
+    stated |= {selector.stated_task() for selector in selectors.values() if isinstance(selector, BaseSelector)}
     stated -= {"auto"}
     if len(stated) > 1:
         tasks = " and ".join(map(repr, sorted(stated)))

@@ -9,8 +9,8 @@ import pandas as pd
 
 from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.stability import stability, stand_ins
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import SHARES_OF_RIGHT_ANSWERS, within_range
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 from fshelpers.stats.intervals import interval, overlap, wilson
 
 NORMAL_95 = 1.96

@@ -1,1 +1,1 @@
-"""The models that can be asked for by name, and their blend."""
+"""What each kind of target needs of a model, the models that have names, and fitting any model in a fold."""

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from fshelpers.core.design import Design
@@ -14,7 +14,7 @@ from fshelpers.core.target.strays import stray_classes
 from fshelpers.models.calibration import Calibration, as_scores
 from fshelpers.models.committee import FAMILIES, Committee
 from fshelpers.models.rows import TrainingRows
-from fshelpers.models.scale import Scale
+from fshelpers.models.tasks import TASKS, Task
 from fshelpers.networks.blas import one_thread
 
 
@@ -39,15 +39,6 @@ class Recipe:
         return {family: float(self.weights[owners == family].sum()) for family in self.families}
 
 
-def with_task(tags: Tags, task: str) -> Tags:
-    """The tags by which scikit-learn tells a classifier from a regressor."""
-    if task == "classify":
-        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-    elif task == "regress":
-        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-    return tags
-
-
 class Blend(BaseEstimator):
     """The models of a `recipe`, on features as `TableEncoder` encodes them."""
 
@@ -62,7 +53,7 @@ class Blend(BaseEstimator):
         """Fit on a design, of whose chosen features `encoded` is the encoding."""
         rows = TrainingRows.of(encoded, design)
         with one_thread():
-            self.committee_ = Committee.fit(self.recipe.families, rows, Scale.of(rows))
+            self.committee_ = Committee.fit(self.recipe.families, rows, self._task.scale(rows))
         return self.learn_classes(design)
 
     def learn_classes(self, design: Design) -> Self:
@@ -83,15 +74,19 @@ class Blend(BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class by the recipe's decision rule, the value, or the log hazard ratio."""
-        if self.recipe.task != "classify":
+        if not self._task.has_probabilities:
             return self._mean(X)[:, 0]
         return self.classes_[(self.predict_proba(X) / self._bars).argmax(axis=1)]
 
-    @available_if(lambda self: self.recipe.task == "classify")
+    @available_if(lambda self: self._task.has_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of `classes_`."""
         mean, calibration = self._mean(X), self.recipe.calibration
         return mean if calibration is None else calibration.probabilities(as_scores(mean))
+
+    @property
+    def _task(self) -> Task:
+        return TASKS[self.recipe.task]
 
     @property
     def _bars(self) -> np.ndarray:
@@ -104,7 +99,7 @@ class Blend(BaseEstimator):
         return self.committee_.outputs(np.asarray(X, dtype=float))
 
     def __sklearn_tags__(self) -> Tags:
-        return with_task(super().__sklearn_tags__(), self.recipe.task)
+        return self._task.tag(super().__sklearn_tags__())
 
 
 class AnsweredBlend(Blend):

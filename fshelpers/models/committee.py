@@ -8,14 +8,15 @@ import numpy as np
 
 from fshelpers.core.disclosure import round_outward
 from fshelpers.models.kernel import fit_kernel
-from fshelpers.models.linear import fit_constant, fit_linear
 from fshelpers.models.neural import fit_mlps, fit_rbf
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
+from fshelpers.models.tasks import TASKS, task_of
 from fshelpers.models.trees import fit_trees
 
 MARGIN = 0.2  # of a feature's training range: how far outside it a value may lie before it is clipped
 ROWS_FOR_SMEARING = 5000
+MOST_ROWS_FOR_LINEAR = 50_000
 
 
 class Member(Protocol):
@@ -33,8 +34,12 @@ class Family(NamedTuple):
     words: str
 
 
+def _fit_linear(rows: TrainingRows) -> list[Member]:
+    return [task_of(rows.target).fit_linear(rows.at_most(MOST_ROWS_FOR_LINEAR))]
+
+
 FAMILIES = {
-    "linear": Family(lambda rows: [fit_linear(rows)], 1, "a regularised linear model"),
+    "linear": Family(_fit_linear, 1, "a regularised linear model"),
     "svm": Family(lambda rows: [fit_kernel(rows)], 1, "a least-squares support vector machine"),
     "trees": Family(fit_trees, 2, "gradient-boosted trees"),
     "mlp": Family(fit_mlps, 2, "a multilayer perceptron"),
@@ -63,7 +68,7 @@ class Committee:
         learnable = (high > low).any() and rows.target.varies
         members: list[Member] = []
         for family in map(FAMILIES.__getitem__, families):
-            members += family.fit(scaled) if learnable else [fit_constant(scaled)] * family.size
+            members += family.fit(scaled) if learnable else [task_of(rows.target).fit_constant(scaled)] * family.size
         smearing = _smearing(members, rows.at_most(ROWS_FOR_SMEARING), scale) if scale.log else np.ones(len(members))
         margin = MARGIN * (high - low)
         return cls(members, scale, *round_outward(low - margin, high + margin), smearing)
@@ -71,10 +76,14 @@ class Committee:
     def outputs(self, X: np.ndarray) -> np.ndarray:
         """Members by rows by outputs: probabilities, values in the target's own units, or log hazard ratios."""
         clipped = np.clip(X, self.low, self.high)
-        outputs = np.array([self.scale.restore(member.outputs(clipped)) for member in self.members])
+        outputs = np.array([_restored(member, clipped, self.scale) for member in self.members])
         return outputs * self.smearing[:, None, None]
 
 
+def _restored(member: Member, X: np.ndarray, scale: Scale) -> np.ndarray:
+    return TASKS[scale.task].restore(scale, member.outputs(X))
+
+
 def _smearing(members: list[Member], rows: TrainingRows, scale: Scale) -> np.ndarray:
-    totals = [rows.weights @ scale.restore(member.outputs(rows.X))[:, 0] for member in members]
+    totals = [rows.weights @ _restored(member, rows.X, scale)[:, 0] for member in members]
     return rows.weights @ rows.Y[:, 0] / np.array(totals)

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn import config_context
-from sklearn.base import BaseEstimator, is_classifier, is_regressor
-from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.base import is_classifier, is_regressor
 
 from fshelpers.core.design import Design
 from fshelpers.core.quiet import ignoring
 from fshelpers.models.blend import Blend
-from fshelpers.models.inner_folds import fit_like_outer
 from fshelpers.models.metrics import RARE_CLASS_WARNINGS, task_of_metric
+from fshelpers.models.other_libraries import fit_like_outer
 from fshelpers.models.pipelines import narrowed, prepares_its_input
+from fshelpers.models.tasks import task_of
 
 
 class Fitted(NamedTuple):
@@ -23,21 +23,6 @@ class Fitted(NamedTuple):
 
     model: Any
     as_given: bool = False
-
-
-class DummyRisk(BaseEstimator):
-    """The survival model that gives every row the same risk."""
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn nothing."""
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Zeros."""
-        return np.zeros(len(X))
-
-
-DUMMIES = {"classify": DummyClassifier, "regress": DummyRegressor, "survival": DummyRisk}
 
 
 def task_for(task: str, estimators: Sequence[Any], scoring: Any) -> str:
@@ -61,7 +46,7 @@ def fit_model(model: Any, design: Design, features: np.ndarray, encoded: np.ndar
         return Fitted(Blend(model.recipe).fit_design(encoded, design))
     y = design.target.labels
     if not len(features) or not design.target.varies:
-        return Fitted(DUMMIES[design.target.task]().fit(encoded, y, sample_weight=design.weights))
+        return Fitted(task_of(design.target).dummy().fit(encoded, y, sample_weight=design.weights))
     with ignoring(RARE_CLASS_WARNINGS):
         if prepares_its_input(model):
             with suppress(*refusals(design, features)):

@@ -16,9 +16,10 @@ import numpy as np
 from scipy.linalg import cholesky, lapack, orth
 
 from fshelpers.core.disclosure import group_means
-from fshelpers.models.linear import Linear, as_log_odds
+from fshelpers.models.linear import Linear
 from fshelpers.models.ridge import fit_ridge
 from fshelpers.models.rows import TrainingRows
+from fshelpers.models.tasks import task_of
 
 PILOT_VECTORS, DRAFT_VECTORS, FINAL_VECTORS = 80, 128, 500
 PILOT_ROWS, MOST_ROWS = 4000, 20_000
@@ -72,8 +73,7 @@ def fit_kernel(rows: TrainingRows) -> KernelMachine:
     importances = equal if rows.wide else pilot_importances(rows, equal)
     basis = _basis_of_rows(rows, importances, DRAFT_VECTORS) if rows.draft else _basis_of_means(rows, importances)
     ridge = fit_ridge(basis.inputs, rows.Y, rows.weights, rows.folds)
-    readout = Linear(ridge.coefficients, ridge.intercept)
-    return basis.machine(as_log_odds(readout, ridge, rows) if rows.target.is_class else readout)
+    return basis.machine(task_of(rows.target).readout(ridge, rows))
 
 
 def pilot_importances(rows: TrainingRows, earlier: np.ndarray) -> np.ndarray:

@@ -12,10 +12,8 @@ from fshelpers.core.messages import nearest_names
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.target import Classes, Target
 from fshelpers.models.scorers import OF_PROBABILITIES, QUICK, of_predictions, of_probabilities
+from fshelpers.models.tasks import task_of
 
-RECOMMENDED_METRICS = {"classify": "balanced_accuracy", "regress": "r2", "survival": "concordance"}
-WEIGHS_CLASSES_EQUALLY = ("balanced_accuracy", "f1", "f1_macro", "recall_macro", "roc_auc", "matthews_corrcoef")
-NEEDS_PROBABILITIES = ("neg_log_loss", "neg_brier", "roc_auc_ov", "d2_log_loss", "d2_brier")
 FOR_REGRESSION = ("r2", "explained_variance", "d2_absolute", "neg_mean", "neg_median", "neg_root", "neg_max")
 SHARES_OF_RIGHT_ANSWERS = ("accuracy", "balanced_accuracy")
 FROM_ZERO_TO_ONE = (
@@ -87,13 +85,11 @@ def read_metric(scoring: Any, target: Target) -> Metric:
         return scoring
     if callable(scoring):
         return Metric(_name_of(scoring), scoring)
-    name = target.default_metric if scoring is None else scoring
+    plain = task_of(target).plain_metric
+    name = plain if scoring is None else scoring
     check_metric(name)
     if task_of_metric(name) != target.task:
-        fitting = target.default_metric
-        raise ValueError(
-            f"The metric {name!r} does not suit the task {target.task!r}. Use {fitting!r}, or another task."
-        )
+        raise ValueError(f"The metric {name!r} does not suit the task {target.task!r}. Use {plain!r}, or another task.")
     if target.n_classes > 2 and name in (*OF_ONE_CLASS, "roc_auc"):
         raise ValueError(f"{name!r} is for two classes, and the target has {target.n_classes}. Use 'f1_macro'.")
     return Metric(name, _scorer(name, target))

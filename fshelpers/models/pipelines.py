@@ -9,7 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from fshelpers.core.table import Schema
-from fshelpers.models.inner_folds import parts_of
+from fshelpers.models.other_libraries import parts_of
 
 
 class EncodedPipeline(Pipeline):

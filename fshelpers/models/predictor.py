@@ -22,19 +22,14 @@ from fshelpers.core.rows import as_weights
 from fshelpers.core.table import Schema, Table, as_table, as_two_dimensional
 from fshelpers.core.target import Classes, Target, as_target
 from fshelpers.core.target.positive import default_positive
-from fshelpers.models.blend import Blend, with_task
+from fshelpers.models.blend import Blend
 from fshelpers.models.calibration import Calibration, class_scores
 from fshelpers.models.committee import FAMILIES
 from fshelpers.models.expectations import Doubt, Expectations, NewRowsWarning
 from fshelpers.models.fitting import fit_model
 from fshelpers.models.metrics import read_metric
 from fshelpers.models.rare_values import without_rare_values
-
-LINEAR_MODELS = {
-    "classify": "ridge logistic regression",
-    "regress": "ridge regression",
-    "survival": "ridge Cox regression",
-}
+from fshelpers.models.tasks import TASKS, Task
 
 
 class Predictor(BaseEstimator):
@@ -56,8 +51,6 @@ class Predictor(BaseEstimator):
         Of two classes, the one that recall, precision and their kin are about.
     """
 
-    _expectations: Expectations | None = None  # model format 1 and the pickles of its time have none
-
     def __init__(self, model: Any, task: str, calibration: Calibration | None = None, positive: Any = None) -> None:
         self.model = model
         self.task = task
@@ -74,7 +67,7 @@ class Predictor(BaseEstimator):
         table = without_rare_values(design.table) if can_be_saved else design.table
         self._schema: Schema = table.schema
         self.encoder_ = fit_encoder(table, design.target, to_keep=can_be_saved) if len(table.names) else None
-        self._expectations = Expectations.of(table)
+        self._expectations: Expectations | None = Expectations.of(table)
         self._training_labels = {position: column.distinct for position, column in table.labels.items()}
         encoded = np.empty((design.n_rows, 0)) if self.encoder_ is None else self.encoder_.transform(table)
         self.model_, self._as_given = fit_model(self.model, design, np.arange(len(table.names)), encoded)
@@ -96,7 +89,7 @@ class Predictor(BaseEstimator):
         """The model in words."""
         if not isinstance(self.model_, Blend):
             return type(self.model_).__name__
-        words = {name: family.words for name, family in FAMILIES.items()} | {"linear": LINEAR_MODELS[self.task]}
+        words = {name: family.words for name, family in FAMILIES.items()} | {"linear": self._task.linear_model}
         shares = sorted(self.model_.recipe.shares.items(), key=lambda pair: -pair[1])
         *first, last = [f"{words[family]} ({share:.0%})" for family, share in shares]
         text = f"a blend of {', '.join(first)} and {last}" if first else words[shares[0][0]]
@@ -115,11 +108,11 @@ class Predictor(BaseEstimator):
         """The class, the value, or for a time to an event the risk: higher is earlier."""
         inputs = self._inputs(X)
         predictions = np.ravel(self.model_.predict(inputs))
-        if self.task != "classify":
+        if not self._task.has_probabilities:
             return predictions
         return self.classes_[pd.Index(self._labels).get_indexer(predictions)]
 
-    @available_if(lambda self: self.task == "classify")
+    @available_if(lambda self: self._task.has_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
         """The calibrated probability of each of `classes_`."""
         inputs = self._inputs(X)
@@ -131,7 +124,7 @@ class Predictor(BaseEstimator):
         """The score on these rows. Without `scoring` it is accuracy, R² or Harrell's C."""
         inputs = self._inputs(X)
         check_aligned(X, y, "y")
-        if self.task == "classify":
+        if self._task.has_probabilities:
             known = pd.Index(self.classes_).get_indexer(np.ravel(y))
             if (known < 0).any():
                 raise ValueError(f"y holds {listed(np.unique(np.ravel(y)[known < 0]))}, which no training row had.")
@@ -163,6 +156,10 @@ class Predictor(BaseEstimator):
         from fshelpers.models.storage import load_predictor
 
         return load_predictor(Path(path))
+
+    @property
+    def _task(self) -> Task:
+        return TASKS[self.task]
 
     def _inputs(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
@@ -207,16 +204,8 @@ class Predictor(BaseEstimator):
             )
         return pd.DataFrame(data, columns=names) if self._schema.named else data
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle that names no positive class gets the default one, by the training rates if it has them."""
-        if "positive" not in state:
-            rates = getattr(state.get("model_"), "rates_", None)
-            state = state | {"positive": None, "_positive": unstated_positive(state.get("classes_"), rates)}
-            state["_training_labels"] = {}
-        super().__setstate__(state)
-
     def __sklearn_tags__(self) -> Tags:
-        tags = with_task(super().__sklearn_tags__(), self.task)
+        tags = self._task.tag(super().__sklearn_tags__())
         tags.input_tags.allow_nan = True
         return tags
 

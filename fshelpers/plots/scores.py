@@ -6,12 +6,12 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.wording import as_shown, metric_label
 from fshelpers.plots.bars import name_the_rows
 from fshelpers.plots.curves import size_axis
 from fshelpers.plots.labels import compact_ticks, wrapped
 from fshelpers.plots.style import BLUE, GREY, INK, colours, plain
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 BASELINE_NAMES = {ALL_COLUMNS: "all features", GUESSING: "dummy baseline"}
 

@@ -9,6 +9,7 @@ import pandas as pd
 from fshelpers.core.target import Classes, Survival
 from fshelpers.evaluation.effects import effects
 from fshelpers.evaluation.stability import stand_ins
+from fshelpers.models.fold import GUESSING
 from fshelpers.report import held_out
 from fshelpers.report.effects import rests_on_few_rows, without_single_rows
 from fshelpers.report.features import describe_columns, describe_contributions, describe_features
@@ -19,7 +20,6 @@ from fshelpers.report.residuals import residual_tables
 from fshelpers.report.risk_groups import risk_tables
 from fshelpers.report.search import Search
 from fshelpers.report.setting import positive_of
-from fshelpers.selection.scoring.fold import GUESSING
 
 MOST_PROFILES = 24
 

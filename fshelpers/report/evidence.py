@@ -7,9 +7,9 @@ from scipy.special import ndtri
 from fshelpers.core.design import Design
 from fshelpers.core.target import Classes, Survival
 from fshelpers.evaluation.result import Evaluation
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.report.findings import SELECTION, score_in
 from fshelpers.report.verdict import Evidence, Score
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
 
 LEVEL = 0.025  # one-sided, as the end of a 95% interval is

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from fshelpers.core.quiet import ignoring
+from fshelpers.models.fold import ALL_COLUMNS
 from fshelpers.models.wording import metric_label
 from fshelpers.plots import performance
 from fshelpers.plots.bars import draw_bars, height_for
@@ -21,7 +22,6 @@ from fshelpers.plots.profiles import draw_profile
 from fshelpers.plots.scores import draw_panels
 from fshelpers.plots.survival import draw_risk_groups
 from fshelpers.report.findings import Findings, Setting
-from fshelpers.selection.scoring.fold import ALL_COLUMNS
 
 WIDTH = 3.7
 HEIGHT = 2.9

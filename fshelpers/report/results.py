@@ -6,6 +6,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.folder import refuse_inputs, study_record
 from fshelpers.report.outputs import replace_files
@@ -13,7 +14,6 @@ from fshelpers.report.ownership import content_hash
 from fshelpers.report.sentences import in_brief
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 FORMAT = 1
 

@@ -44,7 +44,7 @@ class Search:
 def choose(design: Design, plan: Plan, n_jobs: int | None, **settings: Any) -> Any:
     """The selector, fitted on all rows."""
     selector = clone(plan.selector).set_params(n_jobs=n_jobs, **settings)
-    selector._fit_design(design, to_predict=True)
+    selector.fit_design(design)
     return selector
 
 

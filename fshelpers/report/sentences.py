@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from fshelpers.core.messages import plural
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import OF_ONE_CLASS
 from fshelpers.models.wording import as_shown, is_loss, metric_label
 from fshelpers.report.findings import SELECTION, Caution, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, score_text, with_interval
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 SKEWED = 1.0
 STEADY = 0.8

@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from inspect import signature
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from sklearn import get_config
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -22,6 +22,10 @@ from fshelpers.core.sparse import SparseTable, read_if_sparse
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.core.target.outliers import OutlierWarning, describe_outliers
+from fshelpers.core.types import Estimator
+
+if TYPE_CHECKING:  # a filter has no need to import the models
+    from fshelpers.models.learners import Learner
 
 REFUSALS = {
     "weights": "takes no sample weights. Leave them out, or use MRMRSelector or AutoSelector",
@@ -35,13 +39,32 @@ REFUSALS = {
 class Selection:
     """The kept positions, best first; one row for each step; and a sentence on why the search ended there.
 
-    A `caution` is a warning that `fit` gives.
+    A `caution` is a warning that `fit` gives. `covariates` are the positions of features that were adjusted for.
     """
 
     order: Any
     history: pd.DataFrame
     reason: str
     caution: Warning | None = None
+    covariates: tuple[int, ...] = ()
+
+    @property
+    def features(self) -> np.ndarray:
+        """The positions of all that a model gets: the covariates, and then the kept features."""
+        return np.array([*self.covariates, *self.order], dtype=np.intp)
+
+    def with_roles(self, design: Design) -> Self:
+        """The selection with the design's forced features first, and with its covariates apart."""
+        kept = [position for position in dict.fromkeys([*design.keep, *self.order]) if position not in design.adjust]
+        return replace(self, order=np.array(kept, dtype=np.intp), covariates=design.adjust)
+
+    def panels(self) -> dict[int, np.ndarray]:
+        """By size, other sets of features that the search offers, each with the covariates."""
+        return {}
+
+    def tuned_model(self, learner: "Learner", features: np.ndarray) -> Estimator | None:
+        """The unfitted model for those features, if the search can tune it on folds that it has already fitted."""
+        return None
 
 
 class BaseSelector(SelectorMixin, BaseEstimator):
@@ -66,7 +89,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def _fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, **more: Any) -> Self:
         """Read what a user gave to `fit`, search, and give the warnings. `more` is passed on to `_search`."""
         design = self._read(X, y, groups, sample_weight)
-        selection = self._fit_design(design, **more)
+        selection = self.fit_design(design, **more)
         if outliers := describe_outliers(design.target.outliers(), getattr(y, "index", None)):
             warnings.warn(outliers, OutlierWarning, stacklevel=3)
         if not self.order_.size:
@@ -76,9 +99,13 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         return self
 
     def _read(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Design:
-        return Design.read(read_if_sparse(X), y, self._task(), groups=groups, sample_weight=sample_weight)
+        return Design.read(read_if_sparse(X), y, self.stated_task(), groups=groups, sample_weight=sample_weight)
 
-    def _fit_design(self, design: Design, **more: Any) -> Selection:
+    def select(self, design: Design) -> Selection:
+        """What this selector would keep of a design. The selector itself stays as it is."""
+        return clone(self).fit_design(design)
+
+    def fit_design(self, design: Design, **more: Any) -> Selection:
         """Fit on input that is already read, without a warning."""
         design = self._own_design(design)
         needs = {
@@ -88,12 +115,11 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             "adjust": bool(design.adjust),
         }
         for need, refusal in REFUSALS.items():
-            if needs[need] and not self._supports(need):
+            if needs[need] and not self.heeds(need):
                 raise ValueError(f"{type(self).__name__} {refusal}.")
-        selection = self._search(design, **more)
+        selection = self._search(design, **more).with_roles(design)
         remember_columns(self, design.table)
-        chosen = dict.fromkeys([*design.keep, *selection.order])
-        self.order_ = np.array([position for position in chosen if position not in design.adjust], dtype=np.intp)
+        self.order_ = selection.order
         self.adjusted_ = np.array(design.adjust, dtype=np.intp)
         self.history_ = selection.history
         self.reason_ = selection.reason
@@ -115,10 +141,12 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             feature_groups=_read_feature_groups(getattr(self, "feature_groups", None), table) or design.feature_groups,
         )
 
-    def _supports(self, need: str) -> bool:
+    def heeds(self, need: str) -> bool:
+        """Whether the search allows for something that `supports` can name."""
         return need in self.supports
 
-    def _task(self) -> str:
+    def stated_task(self) -> str:
+        """The task as the arguments state it; ``"auto"`` if that is left to the target."""
         return self.task
 
     def _search(self, design: Design, **more: Any) -> Selection:
@@ -163,7 +191,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        tags.input_tags.sparse = self._supports("sparse")
+        tags.input_tags.sparse = self.heeds("sparse")
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

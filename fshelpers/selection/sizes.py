@@ -19,7 +19,7 @@ class SizedSelector(BaseSelector):
         """Choose among the features of X for the target y. The weights are as for `mutual_info`."""
         return self._fit(X, y, sample_weight=sample_weight)
 
-    def _supports(self, need: str) -> bool:
+    def heeds(self, need: str) -> bool:
         """A search for a stated number of features tests nothing, so it assumes nothing of the rows."""
         return need in self.supports or (need in ("groups", "time") and self.n_features_to_select != "auto")
 

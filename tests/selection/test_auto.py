@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.datasets.generators import make_noise, make_xor
-from fshelpers.selection.auto.choice import choose
+from fshelpers.selection.auto.size_rule import choose
 
 WDBC = fs.load_dataset("wdbc")
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import fshelpers as fs
 from fshelpers.models.blend import Blend
-from fshelpers.selection.scoring.named import MODEL_NAMES
+from fshelpers.models.learners.named import MODEL_NAMES
 
 IRIS = load_iris()
 ONCE = {"cv": 2, "n_repeats": 1}

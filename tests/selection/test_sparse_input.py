@@ -62,7 +62,7 @@ def test_the_screen_does_not_turn_noise_into_signal():
 
 
 def test_keeping_all_that_passed_the_screen_is_a_selection(monkeypatch):
-    monkeypatch.setattr("fshelpers.selection.scoring.sparse.MOST_DENSE_FEATURES", 3)
+    monkeypatch.setattr("fshelpers.models.sparse.MOST_DENSE_FEATURES", 3)
     selector = fs.AutoSelector(RidgeClassifier(), cv=3).fit(*words())
     assert selector.verdict_ == "selected" and sorted(selector.order_) == sorted(selector.selector_.order_) == TRUE
 

@@ -7,8 +7,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from fshelpers.models.fold import ALL_COLUMNS
 from fshelpers.plots.style import COLOURS, INK, WINE, canvas, colours, plain
-from fshelpers.selection.scoring.fold import ALL_COLUMNS
 
 
 def model_colours(names: Iterable[str]) -> dict[str, str]:

@@ -9,8 +9,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.plots.style import BLUE, COLOURS, GREY, INK, RED, canvas, colours, plain
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 MOST_COLUMNS = 30
 

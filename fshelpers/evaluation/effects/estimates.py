@@ -9,10 +9,10 @@ from scipy.stats import t as student
 from fshelpers.core.design import Design
 from fshelpers.core.target import Survival
 from fshelpers.evaluation.effects.contrasts import Contrast, contrasts_of
+from fshelpers.models.tasks import task_of
 from fshelpers.stats.regression import Dependence, fit_regression, independent_columns
 from fshelpers.stats.regression.likelihoods import Multinomial
 
-MEASURES = {"regress": "slope", "classify": "odds ratio", "survival": "hazard ratio"}
 COLUMNS = ["position", "level", "reference", "outcome", "measure", "estimate", "low", "high", "direction", "note"]
 ROWS_A_COEFFICIENT = 2
 MOST_COEFFICIENTS = 1000
@@ -39,7 +39,7 @@ def estimate(design: Design, features: list[int], confidence: float) -> tuple[pd
         notes = [f"{cause}, {ALONE}" for note, cause in causes.items() if any(row["note"] == note for row in rows)]
     if notes:
         rows = [row for contrasts in each for row in _fit(design, covariates, contrasts, confidence)]
-    table = pd.DataFrame(rows, columns=COLUMNS, dtype=object).assign(measure=MEASURES[design.target.task])
+    table = pd.DataFrame(rows, columns=COLUMNS, dtype=object).assign(measure=task_of(design.target).effect)
     numbers = {"position": np.intp, "estimate": float, "low": float, "high": float, "direction": int}
     return table.astype(numbers), notes
 

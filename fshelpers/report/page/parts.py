@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.report.figures import MOST_BARS, stability_rows
 from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.format_1 import Format1Findings
 from fshelpers.report.numbers import amount, in_metric, interval_text, percent, score_text
 from fshelpers.report.verdict import Score
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
 
 NAMED_IN_FULL = 10
 MOST_COLUMNS_OPEN = 40

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -13,9 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from fshelpers.core.frames import as_pandas
 from fshelpers.core.inputs import check_columns
 from fshelpers.core.table import as_two_dimensional
-from fshelpers.models.blend import with_task
-from fshelpers.models.metrics import RECOMMENDED_METRICS
 from fshelpers.models.predictor import Predictor
+from fshelpers.models.tasks import TASKS
 from fshelpers.selection.auto.expected_task import expected_task
 from fshelpers.selection.base import BaseSelector
 
@@ -38,10 +36,8 @@ class PredictingSelector(BaseSelector):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The score on these rows, by the metric that the features were selected for."""
         predictor = self._predictor
-        return predictor.score(self._kept_columns(X), y, sample_weight, self._scoring_for(predictor.task))
-
-    def _scoring_for(self, task: str) -> Any:
-        return RECOMMENDED_METRICS[task] if self.scoring is None else self.scoring
+        scoring = TASKS[predictor.task].recommended_metric if self.scoring is None else self.scoring
+        return predictor.score(self._kept_columns(X), y, sample_weight, scoring)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -60,9 +56,7 @@ class PredictingSelector(BaseSelector):
 
     @property
     def _predictor(self) -> Predictor:
-        check_is_fitted(self, "order_")
-        if not hasattr(self, "estimator_"):
-            raise NotFittedError("This AutoSelector was fitted by a release that kept no model. Fit it again.")
+        check_is_fitted(self, "estimator_")
         return self.estimator_
 
     def _kept_columns(self, X: Any) -> Any:
@@ -79,11 +73,13 @@ class PredictingSelector(BaseSelector):
         return data.iloc[:, support] if isinstance(data, pd.DataFrame) else data[:, support]
 
     def _known_task(self) -> str:
-        return self.estimator_.task if hasattr(self, "estimator_") else self._task()
+        return self.estimator_.task if hasattr(self, "estimator_") else self.stated_task()
 
     def __sklearn_tags__(self) -> Tags:
         task = self._known_task()
-        tags = with_task(super().__sklearn_tags__(), expected_task() if task == "auto" else task)
+        tags = super().__sklearn_tags__()
+        if known := TASKS.get(expected_task() if task == "auto" else task):
+            tags = known.tag(tags)
         if task == "auto":  # scikit-learn expects these of whatever has `predict_proba`
             tags.classifier_tags = ClassifierTags()
         return tags

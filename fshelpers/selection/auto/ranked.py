@@ -8,10 +8,10 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.messages import plural
 from fshelpers.core.sparse import SparseTable
+from fshelpers.models.sparse import made_dense, screen
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector, Selection
-from fshelpers.selection.scoring.sparse import made_dense, screen
 
 
 class RankedSelector(BaseSelector):

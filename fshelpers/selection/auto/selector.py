@@ -1,45 +1,29 @@
 """A selector that chooses its ranking, its size and its model by cross-validation, and then predicts."""
 
-from collections.abc import Callable
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from fshelpers.core.design import Design
-from fshelpers.core.folds import GROUPS_OR_TIME
-from fshelpers.core.messages import check_count, check_number
-from fshelpers.core.progress import progress
-from fshelpers.core.quiet import ignoring
-from fshelpers.core.sampling import sample_design
-from fshelpers.core.sparse import SparseTable, read_if_wide
+from fshelpers.core.sparse import read_if_wide
 from fshelpers.core.threads import thread_count
+from fshelpers.core.types import CrossValidation, Estimator, FeatureNames, Features, RowValues, Scoring, Seed
 from fshelpers.models.fitting import task_for
-from fshelpers.models.metrics import RARE_CLASS_WARNINGS, read_metric
-from fshelpers.models.predictor import Predictor
-from fshelpers.selection.auto.board import Board
-from fshelpers.selection.auto.choice import PRICE, PRICE_WITHIN_A_BUDGET, state_rule
-from fshelpers.selection.auto.outcome import RaceResult, run_race
+from fshelpers.models.learners import as_learner
 from fshelpers.selection.auto.predicting import PredictingSelector
-from fshelpers.selection.auto.race import Race
 from fshelpers.selection.auto.ranked import RankedSelector
-from fshelpers.selection.auto.rankings.methods import read_methods
-from fshelpers.selection.auto.rankings.orders import Orders
-from fshelpers.selection.auto.sparse import screen_on_some_rows
+from fshelpers.selection.auto.rankings.methods import Methods
+from fshelpers.selection.auto.result import SearchResult
+from fshelpers.selection.auto.search import SearchSettings, search_features
 from fshelpers.selection.auto.units import Units
-from fshelpers.selection.base import Selection
-from fshelpers.selection.scoring import ROWS_FOR_ESTIMATORS, inner_folds, is_named, make_judge
-from fshelpers.selection.scoring.sparse import made_dense
-from fshelpers.stats.intervals import overlap
-
-FINAL_ROWS = 5  # times `max_rows`: a kernel method's time grows with the square of its rows
 
 
 class AutoSelector(PredictingSelector):
     """Choose the features, their number and the model by cross-validation on the training rows.
 
-    The features are ranked afresh in every inner fold, and the model is scored on a ladder of sizes. `rule_` says how
+    The features are ranked afresh in every inner fold, and the model is scored at increasing sizes. `rule_` says how
     size is traded for score. Keeping every feature, and keeping none, are possible answers.
 
     Parameters
@@ -109,21 +93,21 @@ class AutoSelector(PredictingSelector):
 
     def __init__(
         self,
-        estimator: Any = "auto",
-        scoring: Any = None,
-        cv: Any = None,
+        estimator: str | Estimator | None = "auto",
+        scoring: Scoring = None,
+        cv: CrossValidation = None,
         *,
-        max_features: Any = None,
-        methods: Any = None,
-        feature_groups: Any = None,
-        adjust: Any = None,
+        max_features: int | None = None,
+        methods: Methods = None,
+        feature_groups: Mapping[Hashable, FeatureNames] | None = None,
+        adjust: FeatureNames = None,
         tolerance: float = 0.25,
         max_rows: int | None = None,
         time_ordered: bool = False,
-        keep: Any = None,
-        positive: Any = None,
+        keep: FeatureNames = None,
+        positive: Hashable | None = None,
         task: str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
@@ -142,114 +126,57 @@ class AutoSelector(PredictingSelector):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Features, y: RowValues, groups: RowValues | None = None, sample_weight: RowValues | None = None
+    ) -> Self:
         """Choose among the columns of X, and fit the model on them. With `groups`, no inner fold splits a group."""
-        return self._fit(X, y, groups=groups, sample_weight=sample_weight, to_predict=True)
+        return self._fit(X, y, groups=groups, sample_weight=sample_weight)
 
     @property
-    def _model(self) -> Any:
-        """The name or the estimator that the features are selected for."""
-        return "auto" if self.estimator is None else self.estimator
+    def settings(self) -> SearchSettings:
+        """The arguments, as the search takes them."""
+        return SearchSettings(
+            learner=as_learner("auto" if self.estimator is None else self.estimator),
+            scoring=self.scoring,
+            cv=self.cv,
+            max_features=self.max_features,
+            methods=self.methods,
+            tolerance=self.tolerance,
+            max_rows=self.max_rows,
+            random_state=self.random_state,
+            threads=thread_count(self.n_jobs),
+        )
 
-    def _task(self) -> str:
-        return task_for(self.task, [self._model], self.scoring)
+    def stated_task(self) -> str:
+        """The task as it is given, or as the model or the metric implies it."""
+        return task_for(self.task, [self.estimator], self.scoring)
 
-    def _search(self, design: Design, **more: Any) -> Selection:
-        """Inside a fold of `evaluate`, which fits its own models, `more` lacks `to_predict`."""
-        if isinstance(design.table, SparseTable):
-            return self._search_sparse(design, **more)
-        self._check(design)
-        named = is_named(self._model)
-        with progress(label="Choosing") as bar, ignoring(RARE_CLASS_WARNINGS):
-            race = self._prepare(design, bar.update)
-            outcome = run_race(race, design, try_filters=not named, may_rescue=self.methods is None)
-            self.panels_ = outcome.panels()
-            self._tuned = outcome.tuned_panels() if named and not more.get("to_predict") else {}
-            if more.get("to_predict"):
-                self.estimator_ = self._fit_predictor(outcome, named)
-        self._panel_features = {size: outcome.features(size) for size in race.panel_sizes}
-        self.verdict_ = outcome.verdict
-        self.rule_ = state_rule(race.price, self.tolerance)
-        self.selector_ = self._ranked_selector(outcome) if outcome.verdict == "selected" else None
-        return Selection(outcome.features(outcome.size), race.board.history(outcome.winner), outcome.reason())
+    def select(self, design: Design) -> SearchResult:
+        """The search alone. No model is fitted."""
+        design = self._own_design(design)
+        return search_features(design, self.settings).with_roles(design)
 
-    def _search_sparse(self, design: Design, **more: Any) -> Selection:
-        """Search among the screened features, give the results their own positions, and fit the model on all rows."""
-        self._check(design)
-        positions, screened, remark = screen_on_some_rows(design, self.cv, self.random_state)
-        selection = self._search(screened, **more)
-        order = positions[selection.order]
-        self._panel_features = {size: positions[features] for size, features in self._panel_features.items()}
-        self._tuned = {size: panel._replace(features=positions[panel.features]) for size, panel in self._tuned.items()}
-        if self.verdict_ == "keep_all":
-            self.verdict_ = "selected"
-            self.selector_ = RankedSelector(n_features_to_select=Units(screened).count, **self._roles(design))
-        if self.selector_ is not None:
-            units = Units(design)
-            self.selector_._fit_design(design, order=units.among(order[~np.isin(units.of[order], units.fixed)]))
-        if more.get("to_predict"):
-            rows = design if is_named(self._model) else sample_design(design, self._most_final_rows)
-            self.estimator_.fit_design(made_dense(rows, np.sort(order)))
-        return replace(selection, order=order, reason=f"{selection.reason} {remark}")
+    def _search(self, design: Design, **more: Any) -> SearchResult:
+        found = search_features(design, self.settings)
+        self.verdict_ = found.verdict
+        self.rule_ = found.rule
+        self.panels_ = found.panel_table()
+        self.estimator_ = found.fit_predictor(self.positive)
+        self.selector_ = self._ranked_selector(found) if found.verdict == "selected" else None
+        return found
 
-    def _read(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Design:
+    def _read(self, X: Features, y: RowValues, groups: RowValues | None, sample_weight: RowValues | None) -> Design:
         return super()._read(read_if_wide(X), y, groups, sample_weight)
 
     def _own_design(self, design: Design) -> Design:
         return super()._own_design(replace(design, target=design.target.with_positive(self.positive)))
 
-    def _check(self, design: Design) -> None:
-        if design.groups is not None and design.times is not None:
-            raise ValueError(GROUPS_OR_TIME)
-        check_number("tolerance", self.tolerance, closed=True)
-        if self.max_rows is not None:
-            check_count("max_rows", self.max_rows, 10)
-        if self.max_features is not None:
-            check_count("max_features, which counts those of keep,", self.max_features, len(Units(design).kept) or 1)
-
-    def _prepare(self, design: Design, step: Callable[[], object]) -> Race:
-        rng = check_random_state(self.random_state)
-        metric = read_metric(self._scoring_for(design.target.task), design.target)
-        methods = read_methods(self.methods, design, is_named(self._model))
-        folds = inner_folds(self._model, design, self.cv, rng)
-        judge = make_judge(self._model, design, folds, metric, rng, self.max_rows, thread_count(self.n_jobs))
-        units = Units(design)
-        orders = [Orders(design, units, methods, train) for train, _ in folds]
-        price = PRICE if self.max_features is None else PRICE_WITHIN_A_BUDGET
-        return Race(
-            Board(judge, orders, units, overlap(folds)), methods, self.max_features, price, self.tolerance, step
-        )
-
-    def _fit_predictor(self, outcome: RaceResult, named: bool) -> Predictor:
-        model, calibration = outcome.model_for(outcome.size)
-        design = outcome.design.with_features(np.sort(outcome.features(outcome.size)))
-        if not named:
-            design = sample_design(design, self._most_final_rows)
-        return Predictor(model, design.target.task, calibration, self.positive).fit_design(design)
-
-    def _ranked_selector(self, outcome: RaceResult) -> RankedSelector:
-        own = outcome.race.methods.get(outcome.method)
-        method = outcome.method if own is None else own
-        selector = RankedSelector(method, outcome.size, **self._roles(outcome.design))
-        selector._fit_design(outcome.design, order=outcome.order)
+    def _ranked_selector(self, found: SearchResult) -> RankedSelector:
+        own = found.exploration.methods.get(found.method)
+        roles = {"keep": self.keep, "adjust": self.adjust, "feature_groups": self.feature_groups}
+        method = found.method if own is None else own
+        selector = RankedSelector(method, found.size, task=found.design.target.task, **roles)
+        units = Units(found.design)
+        kept = units.among(found.order)
+        selector.fit_design(found.design, order=kept[~np.isin(kept, units.fixed)])
         return selector
-
-    def _roles(self, design: Design) -> dict[str, Any]:
-        return {
-            "keep": self.keep,
-            "adjust": self.adjust,
-            "feature_groups": self.feature_groups,
-            "task": design.target.task,
-        }
-
-    @property
-    def _most_final_rows(self) -> int:
-        return FINAL_ROWS * (self.max_rows or ROWS_FOR_ESTIMATORS)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """An earlier pickle lacks some arguments. If it has a classifier and no `scoring`, it selected for accuracy."""
-        if "positive" not in state:
-            state = dict.fromkeys(["max_features", "methods", "feature_groups", "adjust", "positive"]) | state
-            if state["scoring"] is None and "estimator_" in state and state["estimator_"].task == "classify":
-                state["scoring"] = "accuracy"
-        super().__setstate__(state)

@@ -10,9 +10,9 @@ from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.sampling import sample_design
 from fshelpers.core.target import Survival
 from fshelpers.information.api import mutual_info
-from fshelpers.selection.auto.board import Board
+from fshelpers.models.learners import FoldScores
+from fshelpers.selection.auto.candidates import CandidateScores
 from fshelpers.selection.probe.covariates import Covariates
-from fshelpers.selection.scoring import FoldScores
 from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.stats.intervals import standard_error
 
@@ -23,15 +23,15 @@ LEAST_FOLDS = 5
 MOST_ROWS = 30_000
 
 
-def has_signal(board: Board, design: Design) -> bool:
+def has_signal(tried: CandidateScores, design: Design) -> bool:
     """With covariates, whether anything adds to them: a feature's own information cannot show that."""
-    baseline = board.trial(board.baseline)
-    trials = [trial for candidate, trial in board.trials.items() if candidate != board.baseline]
+    baseline = tried.trial(tried.baseline)
+    trials = [trial for candidate, trial in tried.trials.items() if candidate != tried.baseline]
     by_rows = baseline.outputs is not None
-    if by_rows and any(_gains_on_held_out_rows(board, trial, baseline) for trial in trials):
+    if by_rows and any(_gains_on_held_out_rows(tried, trial, baseline) for trial in trials):
         return True
-    by_folds = not by_rows or (len(board.judge.folds) >= LEAST_FOLDS and design.times is None)
-    if by_folds and beats_baseline(board.scores([*trials, baseline]), board.overlap):
+    by_folds = not by_rows or (len(tried.scorer.folds) >= LEAST_FOLDS and design.times is None)
+    if by_folds and beats_baseline(tried.scores([*trials, baseline]), tried.overlap):
         return True
     return (adds_to_covariates if design.adjust else has_marginal_signal)(design, np.random.default_rng(0))
 
@@ -99,11 +99,11 @@ def _stands_out(statistic: Callable[[np.ndarray], float], design: Design, rng: n
     return all(statistic(design.permute(rng)) < real * (1 - 1e-9) for _ in range(PERMUTATIONS))
 
 
-def _gains_on_held_out_rows(board: Board, trial: FoldScores, baseline: FoldScores) -> bool:
-    folds = board.judge.folds
+def _gains_on_held_out_rows(tried: CandidateScores, trial: FoldScores, baseline: FoldScores) -> bool:
+    folds = tried.scorer.folds
     starts = np.cumsum([0, *(fold.test.n_rows for fold in folds)])
     held_out = [
-        HeldOut(fold.test, start + np.arange(fold.test.n_rows), board.judge.weights_of(fold), own, plain)
+        HeldOut(fold.test, start + np.arange(fold.test.n_rows), fold.test_weights, own, plain)
         for fold, start, own, plain in zip(folds, starts, trial.outputs or [], baseline.outputs or [], strict=False)
     ]
     gain = held_out_gain(held_out)

@@ -1,12 +1,13 @@
-"""A wide sparse table as a narrow dense one, on which the race is as fair as on any other."""
+"""A wide sparse table as a narrow dense one, on which the search is as fair as on any other."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 from fshelpers.core.design import Design
-from fshelpers.selection.scoring.sparse import made_dense, screen
+from fshelpers.core.types import CrossValidation, Seed
+from fshelpers.models.sparse import made_dense, screen
 
 
 class Screened(NamedTuple):
@@ -17,17 +18,17 @@ class Screened(NamedTuple):
     remark: str
 
 
-def screen_on_some_rows(design: Design, cv: Any, random_state: Any) -> Screened:
-    """The best of very many features fit the rows that chose them by luck, so the race must not see those rows."""
+def screen_on_some_rows(design: Design, cv: CrossValidation, random_state: Seed) -> Screened:
+    """The best of very many features fit the rows that chose them by luck, so the search must not see those rows."""
     if np.iterable(cv) or isinstance(cv, PredefinedSplit):
         raise ValueError(
             "Some rows of a wide sparse matrix are set aside to screen its features, so cv cannot list rows. "
             "Pass a number of folds, or a splitter."
         )
-    screening, racing = design.folds(2, 1, random_state)[-1]
+    screening, searching = design.folds(2, 1, random_state)[-1]
     positions = screen(design.take(screening))
     remark = (
         f"The {len(design.table.names):,} features were first screened to {len(positions):,} on {len(screening):,} "
-        f"rows. The scores come from the other {len(racing):,}, and 'all features' means those screened."
+        f"rows. The scores come from the other {len(searching):,}, and 'all features' means those screened."
     )
-    return Screened(positions, made_dense(design.take(racing), positions), remark)
+    return Screened(positions, made_dense(design.take(searching), positions), remark)

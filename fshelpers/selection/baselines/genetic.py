@@ -13,11 +13,12 @@ from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
 from fshelpers.models.fitting import task_for
+from fshelpers.models.learners import as_learner
 from fshelpers.models.metrics import read_metric
-from fshelpers.models.svm import default_model
+from fshelpers.models.tasks import task_of
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.limits import check_size
-from fshelpers.selection.scoring.fold import FoldScorer
+from fshelpers.selection.scorer import SubsetScorer
 
 MOST_INPUTS, MOST_CELLS, MOST_SVM_ROWS = 2000, 2_000_000, 5000
 
@@ -85,7 +86,7 @@ class GeneticSelector(BaseSelector):
         """Choose among the columns of X. With `groups`, no fold splits a group."""
         return self._fit(X, y, groups=groups)
 
-    def _task(self) -> str:
+    def stated_task(self) -> str:
         return task_for(self.task, [self.estimator], self.scoring)
 
     def _search(self, design: Design, **more: Any) -> Selection:
@@ -109,14 +110,18 @@ class GeneticSelector(BaseSelector):
         reason = f"The fittest set of {len(steps)} generations. Its fitness, {values[0]:.3g}, is optimistic."
         return Selection(free[ranking[sets[0, ranking]]], history, reason)
 
-    def _scorer(self, design: Design, rng: Any) -> Callable[[list[int]], float]:
+    def _scorer(self, design: Design, rng: np.random.RandomState) -> Callable[[list[int]], float]:
         metric = read_metric(self.scoring, design.target)
-        model = default_model(design.target, metric.name) if self.estimator is None else self.estimator
-        folds = [FoldScorer(*design.split(fold), metric) for fold in design.folds(self.cv, random_state=rng)]
-        defined = [fold for fold in folds if not np.isnan(fold.score(model, []))]
-        if not defined:
+        model = task_of(design.target).default_model(metric.name)[1] if self.estimator is None else self.estimator
+        scorer = SubsetScorer.of(as_learner(model), design, metric, rng, self.cv, max_rows=design.n_rows)
+
+        def scores(features: list[int]) -> np.ndarray:
+            return scorer.score(scorer.in_every_fold(np.array(features, dtype=np.intp))).scores
+
+        defined = ~np.isnan(scores([]))
+        if not defined.any():
             raise ValueError(f"{metric.name} is undefined in every fold. Use fewer folds, more rows or another metric.")
-        return lambda features: float(np.mean([fold.score(model, features) for fold in defined]))
+        return lambda features: float(scores(features)[defined].mean())
 
     def _check(self, table: Table) -> None:
         check_count("population", self.population, 2)

@@ -105,8 +105,8 @@ class MRMRSelector(SizedSelector):
     def _read(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Design:
         return read_any(X, y, self.task, sample_weight)
 
-    def _supports(self, need: str) -> bool:
-        return need == "sparse" or super()._supports(need)
+    def heeds(self, need: str) -> bool:
+        return need == "sparse" or super().heeds(need)
 
     def _search(self, design: Design, **more: Any) -> Selection:
         design = for_estimators(design)

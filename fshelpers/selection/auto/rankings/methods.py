@@ -1,14 +1,17 @@
 """The rankings that compete, by name."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import TypeAlias
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice
+from fshelpers.core.types import Estimator
 from fshelpers.models.trees import trees_are_available
 from fshelpers.selection.auto.rankings.model_based import by_elastic_net, by_kernel, by_trees
 from fshelpers.selection.joint_mi import JointMISelector
 from fshelpers.selection.mrmr import MRMRSelector
+
+Methods: TypeAlias = str | Estimator | Sequence[str | Estimator] | Mapping[str, str | Estimator] | None
 
 CONSENSUS = "consensus"
 TREES = "tree elimination"
@@ -32,7 +35,7 @@ MOST_FOR_JOINT_MI = 2000
 MOST_WORK_FOR_JOINT_MI = 2e9
 
 
-def read_methods(given: Any, design: Design, named_model: bool) -> dict[str, Any]:
+def read_methods(given: Methods, design: Design, named_model: bool) -> dict[str, Estimator | None]:
     """By name, a user's selector, or None for a ranking of ours. The first is the one that the others must beat."""
     if isinstance(given, Mapping):
         entries = dict(given)
@@ -60,6 +63,6 @@ def _defaults(design: Design, named_model: bool) -> list[str]:
     return [name for name in names if wanted.get(name, True)]
 
 
-def _unused(name: str, taken: Any) -> str:
+def _unused(name: str, taken: Collection[str]) -> str:
     numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
     return next(candidate for candidate in (name, *numbered) if candidate not in taken)

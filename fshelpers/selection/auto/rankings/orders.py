@@ -12,7 +12,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.sampling import sample_design
 from fshelpers.models.rows import TrainingRows
-from fshelpers.models.scale import Scale
+from fshelpers.models.tasks import task_of
 from fshelpers.models.trees import trees_are_available
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.any_selector import run_selector
@@ -73,7 +73,7 @@ class Orders:
         owners = self._units.of[encoder.owners_]
         rows = TrainingRows.of(encoder.transform(self._design.table), self._design, draft=True)
         used = np.flatnonzero(np.isin(owners, [*self._units.fixed, *self._units.free]))
-        return Scale.of(rows).apply(rows).with_columns(used), owners[used]
+        return task_of(rows.target).scale(rows).apply(rows).with_columns(used), owners[used]
 
     @cached_property
     def _p(self) -> np.ndarray:
@@ -113,11 +113,11 @@ class Orders:
         return self._units.free[np.argsort(-points[self._units.free], kind="stable")]
 
     def _selected(self, selector: Any, design: Design) -> np.ndarray:
-        units = self._units.among(run_selector(selector, design)[1])
+        units = self._units.among(run_selector(selector, design).features)
         return units[np.isin(units, self._units.free)]
 
     def _design_for_filters(self, selector: BaseSelector) -> Design:
         """A filter takes the covariates as forced in. One that knows no weights still proposes an order to score."""
         design = self._design
-        weights = design.weights if selector._supports("weights") else None
+        weights = design.weights if selector.heeds("weights") else None
         return replace(design, keep=(*design.adjust, *design.keep), adjust=(), feature_groups={}, weights=weights)

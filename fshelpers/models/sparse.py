@@ -11,7 +11,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.sparse import MOST_DENSE_FEATURES
 from fshelpers.information.binned import Binned
 from fshelpers.information.inputs import for_estimators
-from fshelpers.selection.scoring.fold import FoldScorer
+from fshelpers.models.fold import EncodedFold
 
 BINS = 5
 
@@ -44,7 +44,7 @@ def made_dense(design: Design, features: np.ndarray) -> Design:
     return replace(some, table=some.table.dense())
 
 
-class SparseFoldScorer(FoldScorer):
+class SparseFold(EncodedFold):
     """A few features are encoded as in a dense table. More are only scaled, and a missing value then becomes 0."""
 
     def usable(self, model: Any, features: np.ndarray) -> np.ndarray:
@@ -68,8 +68,8 @@ class SparseFoldScorer(FoldScorer):
         scaler = StandardScaler(with_mean=False).set_output(transform="default").fit(train)
         return scaler.transform(train), scaler.transform(test)
 
-    def _dense(self, features: np.ndarray) -> FoldScorer:
-        return FoldScorer(made_dense(self.train, features), made_dense(self.test, features), self.metric)
+    def _dense(self, features: np.ndarray) -> EncodedFold:
+        return EncodedFold(made_dense(self.train, features), made_dense(self.test, features), self.metric)
 
 
 def takes_sparse(model: Any) -> bool:

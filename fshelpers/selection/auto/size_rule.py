@@ -4,22 +4,22 @@ import numpy as np
 
 from fshelpers.stats.intervals import standard_error
 
-PRICE = 0.007  # of the improvement over the baseline, for each doubling of the size
-PRICE_WITHIN_A_BUDGET = 0.002
+SIZE_PENALTY = 0.007  # of the improvement over the baseline, for each doubling of the size
+SIZE_PENALTY_WITHIN_A_BUDGET = 0.002
 
 
-def state_rule(price: float, tolerance: float) -> str:
+def state_rule(size_penalty: float, tolerance: float) -> str:
     """The rule in words."""
     return (
-        f"Each doubling of the number of features must add {100 * price:g}% of the best model's improvement over the "
-        f"baseline. Of the sets within {tolerance:g} standard errors of the best by that measure, the smallest wins. "
-        "Close calls about its last features are settled by significance tests."
+        f"Each doubling of the number of features must add {100 * size_penalty:g}% of the best model's improvement "
+        f"over the baseline. Of the sets within {tolerance:g} standard errors of the best by that measure, the "
+        "smallest wins. Close calls about its last features are settled by significance tests."
     )
 
 
-def net_of_price(merits: np.ndarray, sizes: np.ndarray, price: float) -> np.ndarray:
-    """Candidates by folds: the share of the improvement that each keeps, less the price of its size."""
-    return merits - price * np.log2(np.maximum(sizes, 1))[:, None]
+def penalised(relative_gains: np.ndarray, sizes: np.ndarray, size_penalty: float) -> np.ndarray:
+    """Candidates by folds: the share of the improvement that each keeps, less its size penalty."""
+    return relative_gains - size_penalty * np.log2(np.maximum(sizes, 1))[:, None]
 
 
 def choose(scores: np.ndarray, sizes: np.ndarray, overlap: float, tolerance: float) -> int:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.threads import in_threads
+from fshelpers.models.fold import ALL_COLUMNS, GUESSING
+from fshelpers.models.learners import FoldScores, Sets
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
-from fshelpers.selection.scoring import FoldScores, InnerJudge
-from fshelpers.selection.scoring.fold import ALL_COLUMNS, GUESSING
-from fshelpers.stats.intervals import standard_error
+from fshelpers.selection.scorer import SubsetScorer
+from fshelpers.stats.intervals import overlap, standard_error
 
 
 class Candidate(NamedTuple):
@@ -21,41 +22,41 @@ class Candidate(NamedTuple):
     size: int
 
 
-class Board:
-    """Tries a candidate when it is first asked for. `orders` are those of the judge's folds.
+class CandidateScores:
+    """Tries a candidate when it is first asked for. `orders` are those of the scorer's folds.
 
     The `baseline` has the covariates alone, and is the dummy model if there are none.
     """
 
-    def __init__(self, judge: InnerJudge, orders: list[Orders], units: Units, overlap: float) -> None:
-        self.judge = judge
+    def __init__(self, scorer: SubsetScorer, orders: list[Orders], units: Units) -> None:
+        self.scorer = scorer
         self.orders = orders
         self.units = units
-        self.overlap = overlap
+        self.overlap = overlap(scorer.splits)
         self.baseline = Candidate(GUESSING, 0)
         self.everything = Candidate(ALL_COLUMNS, units.count)
         self.trials: dict[Candidate, FoldScores] = {}
         self.quick_trials: dict[Candidate, FoldScores] = {}
 
-    def sets(self, candidate: Candidate) -> list[np.ndarray]:
+    def sets(self, candidate: Candidate) -> Sets:
         """The candidate's features in each fold."""
         if candidate == self.baseline:
-            return [np.setdiff1d(self.units.fixed, self.units.kept)] * len(self.orders)
+            return self.scorer.in_every_fold(np.setdiff1d(self.units.fixed, self.units.kept))
         if candidate.size in (len(self.units.kept), self.units.count):
-            return [self.units.features(self.units.free, candidate.size)] * len(self.orders)
-        orders = in_threads(lambda fold: fold.of(candidate.method), self.orders, threads=self.judge.threads)
+            return self.scorer.in_every_fold(self.units.features(self.units.free, candidate.size))
+        orders = in_threads(lambda fold: fold.of(candidate.method), self.orders, threads=self.scorer.inner.threads)
         return [self.units.features(order, candidate.size) for order in orders]
 
     def trial(self, candidate: Candidate) -> FoldScores:
         """The candidate with the whole model."""
         if candidate not in self.trials:
-            self.trials[candidate] = self.judge.trial(self.sets(candidate))
+            self.trials[candidate] = self.scorer.score(self.sets(candidate))
         return self.trials[candidate]
 
     def quick_trial(self, candidate: Candidate) -> FoldScores:
-        """The candidate with the judge's cheaper model."""
+        """The candidate with the scorer's cheaper model."""
         if candidate not in self.quick_trials:
-            self.quick_trials[candidate] = self.judge.quick_trial(self.sets(candidate))
+            self.quick_trials[candidate] = self.scorer.score(self.sets(candidate), quick=True)
         return self.quick_trials[candidate]
 
     def scores(self, trials: Sequence[FoldScores]) -> np.ndarray:
@@ -63,13 +64,13 @@ class Board:
         scores = np.array([trial.scores for trial in trials])
         defined = scores[:, np.isfinite(scores).all(axis=0)]
         if not defined.size:
-            metric = self.judge.folds[0].metric.name
+            metric = self.scorer.inner.metric.name
             raise ValueError(
                 f"{metric} is undefined in every inner fold. Use fewer folds, more rows or another metric."
             )
         return defined
 
-    def merits(self, trials: Sequence[FoldScores]) -> np.ndarray:
+    def relative_gains(self, trials: Sequence[FoldScores]) -> np.ndarray:
         """Trials by folds: the improvement over the baseline, as a share of the best one so far.
 
         A count of right answers moves in jumps, so if there are probabilities their Brier score has half the say.
@@ -77,7 +78,7 @@ class Board:
         """
         compared = [self.trial(self.baseline), *trials, *self.trials.values()]
         shares = _shares_of_the_best_gain(self.scores(compared))
-        if self.judge.folds[0].train.target.is_class and compared[0].losses is not None:
+        if self.scorer.inner.task.has_probabilities and compared[0].losses is not None:
             defined = np.isfinite([trial.scores for trial in compared]).all(axis=0)
             losses = np.array([self._mean_losses(trial) for trial in compared])
             shortfall = 1 - _shares_of_the_best_gain(-losses[:, defined])
@@ -89,18 +90,18 @@ class Board:
         trials = self.quick_trials | self.trials
         last = {self.everything: 1, self.baseline: 2}
         methods = list(dict.fromkeys(method for method, _ in self.trials | self.quick_trials))
-        tried = sorted(trials, key=lambda one: (last.get(one, 0), methods.index(one.method), one.size))
-        scores = self.scores([trials[candidate] for candidate in tried])
-        return pd.DataFrame(tried).assign(
+        candidates = sorted(trials, key=lambda one: (last.get(one, 0), methods.index(one.method), one.size))
+        scores = self.scores([trials[candidate] for candidate in candidates])
+        return pd.DataFrame(candidates).assign(
             score=scores.mean(axis=1),
             standard_error=[standard_error(row, self.overlap) for row in scores],
-            chosen=[candidate == winner for candidate in tried],
-            model=[trials[candidate].model for candidate in tried],
+            chosen=[candidate == winner for candidate in candidates],
+            model=[trials[candidate].model for candidate in candidates],
         )
 
     def _mean_losses(self, trial: FoldScores) -> list[float]:
-        pairs = zip(self.judge.folds, trial.losses or [], strict=True)
-        return [float(np.mean(self.judge.weights_of(fold) * losses)) for fold, losses in pairs]
+        pairs = zip(self.scorer.folds, trial.losses or [], strict=True)
+        return [float(np.mean(fold.test_weights * losses)) for fold, losses in pairs]
 
 
 def _shares_of_the_best_gain(scores: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """How well a model does on held-out rows with some of the features."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -7,14 +8,17 @@ import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import TableEncoder, fit_encoder
+from fshelpers.models.committee import Committee
 from fshelpers.models.fitting import Fitted, fit_model
 from fshelpers.models.metrics import Metric
+from fshelpers.models.rows import TrainingRows
+from fshelpers.models.tasks import task_of
 
 ALL_COLUMNS = "all columns"
 GUESSING = "guessing"
 
 
-class FoldScorer:
+class EncodedFold:
     """One fold, encoded once as its training rows dictate, on which many sets of features can be tried."""
 
     def __init__(self, train: Design, test: Design, metric: Metric) -> None:
@@ -23,6 +27,18 @@ class FoldScorer:
         self.metric = metric
         self.truth = test.target.labels
         self._scores: dict[tuple[int, bytes], float] = {}
+        self._draft_outputs: dict[tuple[str, bytes], np.ndarray] = {}
+
+    @cached_property
+    def test_weights(self) -> np.ndarray:
+        """The weights of the test rows, scaled to average about 1."""
+        if self.test.weights is None or self.train.weights is None:
+            return np.ones(self.test.n_rows)
+        return self.test.weights / np.concatenate([self.train.weights, self.test.weights]).mean()
+
+    @cached_property
+    def _draft_rows(self) -> TrainingRows:
+        return TrainingRows.of(np.empty((self.train.n_rows, 0)), self.train, draft=True)
 
     @cached_property
     def _encoder(self) -> TableEncoder:
@@ -53,13 +69,28 @@ class FoldScorer:
         fitted: Fitted = fit_model(model, self.train, features, train)
         return fitted.model, self.test.as_given(features) if fitted.as_given else test
 
-    def judge(self, fitted: Any, X_test: Any) -> float:
+    def score_fitted(self, fitted: Any, X_test: Any) -> float:
         """The score of what `fit` returned; NaN where the metric is undefined on these test rows."""
         return self.metric(fitted, X_test, self.truth, self.test.weights)
 
     def score(self, model: Any, features: Any) -> float:
-        """Fit and judge, unless this model has already been tried on this set of features."""
+        """Fit and score, unless this model has already been tried on this set of features."""
         key = id(model), np.sort(np.asarray(features, dtype=np.intp)).tobytes()
         if key not in self._scores:
-            self._scores[key] = self.judge(*self.fit(model, features))
+            self._scores[key] = self.score_fitted(*self.fit(model, features))
         return self._scores[key]
+
+    def draft_outputs(self, families: list[str], features: np.ndarray) -> np.ndarray:
+        """Members by test rows by outputs, from drafts of the named models. No family is fitted twice on one set."""
+        key = np.sort(features).tobytes()
+        if missing := [family for family in families if (family, key) not in self._draft_outputs]:
+            train, test = self.encoded(features)
+            rows = replace(self._draft_rows, X=train)
+            scale = task_of(rows.target).scale(rows)
+            for family in missing:
+                self._draft_outputs[family, key] = Committee.fit([family], rows, scale).outputs(test)
+        return np.concatenate([self._draft_outputs[family, key] for family in families])
+
+    def residuals(self, outputs: np.ndarray) -> np.ndarray:
+        """How far a named model's outputs are from the test rows' target."""
+        return task_of(self.train.target).residuals(self.train.target, self.test.target, outputs)

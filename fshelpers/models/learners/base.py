@@ -1,0 +1,104 @@
+"""What every learner offers, and the inner folds on which it works."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from fshelpers.core.threads import in_threads
+from fshelpers.core.types import Estimator
+from fshelpers.models.calibration import Calibration, calibrate
+from fshelpers.models.fold import EncodedFold
+from fshelpers.models.metrics import Metric
+from fshelpers.models.tasks import Task, task_of
+
+Result = TypeVar("Result")
+Sets = Sequence[np.ndarray]  # the positions of the features to use in each fold
+
+
+class FoldScores(NamedTuple):
+    """The name of a model and its score in each fold. A named one adds its outputs and squared errors, row by row."""
+
+    model: str
+    scores: np.ndarray
+    losses: list[np.ndarray] | None = None
+    outputs: list[np.ndarray] | None = None
+
+
+class TunedModel(NamedTuple):
+    """An unfitted estimator, and the calibration of its scores if it does not calibrate itself."""
+
+    estimator: Estimator
+    calibration: Calibration | None = None
+
+
+@dataclass(frozen=True)
+class InnerFolds:
+    """The folds of one design, and the number of threads that share them."""
+
+    folds: list[EncodedFold]
+    threads: int = 1
+
+    @property
+    def task(self) -> Task:
+        """The task of the design."""
+        return task_of(self.folds[0].train.target)
+
+    @property
+    def metric(self) -> Metric:
+        """What the folds are scored by."""
+        return self.folds[0].metric
+
+    @property
+    def tested_rows(self) -> int:
+        """The number of distinct test rows, which repeated folds do not raise."""
+        first = self.folds[0]
+        return min(sum(fold.test.n_rows for fold in self.folds), first.train.n_rows + first.test.n_rows)
+
+    def each(self, work: Callable[[EncodedFold, np.ndarray], Result], sets: Sets) -> list[Result]:
+        """Do ``work(fold, features)`` in every fold."""
+        return in_threads(work, self.folds, sets, threads=self.threads)
+
+    def calibration(self, scores: list[np.ndarray], trust: float) -> Calibration:
+        """The calibration of each fold's held-out scores, rows by classes."""
+        codes = np.concatenate([fold.test.target.values for fold in self.folds])
+        weights = np.concatenate([fold.test_weights for fold in self.folds])
+        return calibrate(np.concatenate(scores), codes, weights, trust)
+
+
+class Learner(ABC):
+    """A way to fit a model on any set of features. It never changes.
+
+    Attributes
+    ----------
+    is_named : bool
+        Whether it is one of ours. Those take weights, are tuned for each set, train on all rows and can be saved.
+    sample_rows : int
+        The most rows on either side of an inner fold, unless the user says otherwise.
+    """
+
+    is_named: ClassVar[bool]
+    sample_rows: ClassVar[int]
+
+    @property
+    @abstractmethod
+    def model(self) -> str | Estimator:
+        """The model as the user gave it."""
+
+    @abstractmethod
+    def default_folds(self, rows: int) -> tuple[int, int]:
+        """The number of inner folds, and how often they are drawn. There are more where rows are few."""
+
+    @abstractmethod
+    def score(self, inner: InnerFolds, sets: Sets, quick: bool = False) -> FoldScores:
+        """Fit and score in every fold. A `quick` score may come from a cheaper model, and compares only with such."""
+
+    @abstractmethod
+    def tune(self, inner: InnerFolds, sets: Sets, afresh: bool = False) -> TunedModel:
+        """The model for such sets. `afresh` gives what `narrowed` left out another chance."""
+
+    def narrowed(self, inner: InnerFolds, sets: Sets) -> Self:
+        """The learner without the parts that are of no use on these sets."""
+        return self

@@ -1,0 +1,134 @@
+"""The models that have names: one family, or a blend of several."""
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from fshelpers.core.messages import check_choice
+from fshelpers.models.blend import AnsweredBlend, Blend, Recipe
+from fshelpers.models.calibration import as_scores
+from fshelpers.models.committee import FAMILIES
+from fshelpers.models.learners.base import FoldScores, InnerFolds, Learner, Sets, TunedModel
+from fshelpers.models.tasks import Task
+from fshelpers.models.trees import NO_OPENMP, trees_are_available
+from fshelpers.models.weighing import blend_weights, residual_products
+from fshelpers.networks.blas import one_thread
+
+MODEL_NAMES = ("auto", *FAMILIES)
+LEAST_SHARE = 0.12  # of a blend, below which a family is not worth fitting
+TRUST = 4.0  # the members are calibrated already, so few rows should change little
+# The exponent of the class priors in the decision rule: known for some metrics, and tuned for others.
+EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
+KNOWN_EXPONENTS = {"balanced_accuracy": 1.0, "recall_macro": 1.0}
+TUNED_EXPONENTS = ("f1", "jaccard", "matthews", "precision", "recall", "score")
+
+
+@dataclass(frozen=True)
+class NamedModel(Learner):
+    """Each fold is scored with the weights that the other folds give, so that no row has a say in its own score.
+
+    Once it is narrowed, `useful` are the families that are still fitted, and `quickest` gives the quick scores.
+    """
+
+    name: str
+    useful: list[str] = field(default_factory=list, compare=False)
+    quickest: list[str] = field(default_factory=list, compare=False)
+
+    is_named = True
+    sample_rows = 8000
+
+    @property
+    def model(self) -> str:
+        return self.name
+
+    def families(self, task: Task) -> list[str]:
+        """The families behind the name."""
+        check_choice("A model's name", self.name, MODEL_NAMES)
+        if self.name != "auto":
+            return [self.name]
+        if not task.blends:
+            return ["linear"]
+        if trees_are_available():
+            return ["linear", "svm", "trees"]
+        warnings.warn(NO_OPENMP, stacklevel=1)
+        return ["linear", "svm"]
+
+    def default_folds(self, rows: int) -> tuple[int, int]:
+        return 3 if rows >= 300 else 5, 1
+
+    def score(self, inner: InnerFolds, sets: Sets, quick: bool = False) -> FoldScores:
+        families = self.quickest if quick and self.quickest else self._families_for(inner, sets)
+        answers = _answers(inner, sets, families)
+        products = _products(inner, answers)
+        recipes = [
+            _recipe(inner, families, products.sum(axis=0) - own, inner.tested_rows - fold.test.n_rows)
+            for own, fold in zip(products, inner.folds, strict=True)
+        ]
+        means = [np.tensordot(recipe.weights, one, 1) for recipe, one in zip(recipes, answers, strict=True)]
+        losses = [(fold.residuals(mean) ** 2).sum(axis=1) for fold, mean in zip(inner.folds, means, strict=True)]
+        return FoldScores(" + ".join(families), _scores(inner, sets, recipes, answers), losses, means)
+
+    def narrowed(self, inner: InnerFolds, sets: Sets) -> Self:
+        """The quick model is not the linear one, since a rival ranking may find what only the others can use."""
+        shares = _recipe_of_all_folds(inner, sets, self.families(inner.task)).shares
+        flexible = [family for family in shares if family != "linear"] or list(shares)
+        quickest = max(flexible, key=shares.__getitem__)
+        useful = [family for family in shares if shares[family] >= LEAST_SHARE or family == quickest]
+        return replace(self, useful=useful, quickest=[quickest])
+
+    def tune(self, inner: InnerFolds, sets: Sets, afresh: bool = False) -> TunedModel:
+        offered = self.families(inner.task) if afresh else self._families_for(inner, sets)
+        shares = _recipe_of_all_folds(inner, sets, offered).shares
+        recipe = _recipe_of_all_folds(inner, sets, [family for family in shares if shares[family] >= LEAST_SHARE])
+        return TunedModel(Blend(_with_decision_rule(inner, sets, recipe) if inner.task.has_probabilities else recipe))
+
+    def _families_for(self, inner: InnerFolds, sets: Sets) -> list[str]:
+        """What suits a few features may not suit all, so the baseline on all of them is never narrowed."""
+        everything = len(sets[0]) >= inner.folds[0].train.table.varies.sum()
+        return self.useful if self.useful and not everything else self.families(inner.task)
+
+
+def _with_decision_rule(inner: InnerFolds, sets: Sets, recipe: Recipe) -> Recipe:
+    """The recipe with its calibration, and with the prior exponent that scores best if the metric leaves that open."""
+    answers = _answers(inner, sets, recipe.families)
+    scores = [as_scores(np.tensordot(recipe.weights, one, 1)) for one in answers]
+    recipe = replace(recipe, calibration=inner.calibration(scores, TRUST) if len(sets[0]) else None)
+    if not _tunes_exponent(inner.metric.name):
+        return recipe
+    rivals = [replace(recipe, lean=exponent) for exponent in EXPONENTS]
+    return max(rivals, key=lambda rival: np.nansum(_scores(inner, sets, [rival] * len(sets), answers)))
+
+
+def _tunes_exponent(metric: str) -> bool:
+    return metric not in KNOWN_EXPONENTS and metric.startswith(TUNED_EXPONENTS)
+
+
+def _recipe_of_all_folds(inner: InnerFolds, sets: Sets, families: list[str]) -> Recipe:
+    products = _products(inner, _answers(inner, sets, families))
+    return _recipe(inner, families, products.sum(axis=0), inner.tested_rows)
+
+
+def _recipe(inner: InnerFolds, families: list[str], products: np.ndarray, rows: int) -> Recipe:
+    metric = inner.metric.name
+    exponent = 0.5 if _tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, 0.0)
+    return Recipe(inner.task.name, families, blend_weights(products, rows), exponent)
+
+
+def _answers(inner: InnerFolds, sets: Sets, families: list[str]) -> list[np.ndarray]:
+    with one_thread():
+        return inner.each(lambda fold, features: fold.draft_outputs(families, features), sets)
+
+
+def _products(inner: InnerFolds, answers: list[np.ndarray]) -> np.ndarray:
+    pairs = zip(inner.folds, answers, strict=True)
+    return np.array([residual_products(fold.residuals(given), fold.test_weights) for fold, given in pairs])
+
+
+def _scores(inner: InnerFolds, sets: Sets, recipes: list[Recipe], answers: list[np.ndarray]) -> np.ndarray:
+    scores = []
+    for fold, recipe, given, features in zip(inner.folds, recipes, answers, sets, strict=True):
+        model = AnsweredBlend(recipe, given).learn_classes(fold.train)
+        scores.append(fold.score_fitted(model, fold.encoded(features)[1]))
+    return np.array(scores)

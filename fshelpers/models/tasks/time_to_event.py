@@ -1,0 +1,60 @@
+"""Predicting which events come first."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+
+from fshelpers.core.target import Survival, Target
+from fshelpers.models.linear import Linear
+from fshelpers.models.rows import TrainingRows
+from fshelpers.models.scale import Scale
+from fshelpers.models.tasks.base import Task
+from fshelpers.stats.cox import fit_cox
+
+
+class DummyRisk(BaseEstimator):
+    """The survival model that gives every row the same risk."""
+
+    def fit(self, X: np.ndarray, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn nothing."""
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """Zeros."""
+        return np.zeros(len(X))
+
+
+class TimeToEvent(Task):
+    """Outputs are log hazard ratios. A martingale residual is about the event rate times one of those."""
+
+    name = "survival"
+    plain_metric = recommended_metric = "concordance"
+    linear_model = "ridge Cox regression"
+    effect = "hazard ratio"
+    blends = False
+
+    def dummy(self) -> DummyRisk:
+        return DummyRisk()
+
+    def default_model(self, metric: str) -> tuple[str, str]:
+        return "Cox", "linear"
+
+    def scale(self, rows: TrainingRows) -> Scale:
+        return Scale(self.name, spread=_event_rate(rows.target))
+
+    def restore(self, scale: Scale, outputs: np.ndarray) -> np.ndarray:
+        return outputs
+
+    def fit_linear(self, rows: TrainingRows) -> Linear:
+        assert isinstance(rows.target, Survival)
+        return Linear(fit_cox(rows.X, rows.target, rows.weights, rows.folds)[:, None], np.zeros(1))
+
+    def residuals(self, train: Target, test: Target, outputs: np.ndarray) -> np.ndarray:
+        return test.matrix() - _event_rate(train) * outputs
+
+
+def _event_rate(target: Target) -> float:
+    assert isinstance(target, Survival)
+    return float(target.event.mean()) or 1.0
