@@ -84,8 +84,10 @@ def study(
 
         roles = {"groups": groups, "time": time, "keep": keep, "adjust": adjust}
         wishes = {"task": task, "metric": metric, "max_features": max_features, "model": model, "test": test}
-        question = ask(source, target, positive=positive, as_is=as_is, **roles, **wishes, **reading)
-    return study_table(question, seed=seed, quick=quick, n_jobs=n_jobs)
+        question = ask(
+            source, target, positive=positive, as_is=as_is, seed=seed, quick=quick, **roles, **wishes, **reading
+        )
+    return study_table(question, n_jobs)
 
 
 def load_study(folder: str | PathLike[str]) -> "Study":

@@ -1,8 +1,8 @@
 """The finished model, scored once on a second cohort. Nothing is chosen on it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.core.target import Classes, Survival, Target
+from fshelpers.core.target import Classes
 from fshelpers.datasets.files.again import NewRows
 from fshelpers.datasets.files.sources import is_path
-from fshelpers.models.metrics import Metric
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap, flag, trap_on
 from fshelpers.report.findings import Cohort
-from fshelpers.report.held_out import in_units
 from fshelpers.report.model import Model
+from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.question import Question
 from fshelpers.report.verdict import Score
 from fshelpers.stats.intervals import wilson
@@ -28,11 +27,9 @@ MOST_ROWS_RESAMPLED = 3_000_000
 LEAST_RESAMPLES = 200
 
 
-def score_cohort(
-    question: Question, target: Target, model: Model, metric: Metric, positive: Any, seed: int
-) -> tuple[Cohort | None, list[Trap]]:
+def score_cohort(question: Question, model: Model) -> tuple[Cohort | None, list[Trap]]:
     """The score on the rows that the model has not met, if there are enough, and a warning if it has met some."""
-    rows, truth = read_cohort(question, target, model.features)
+    rows, truth = read_cohort(question, model.features)
     refusals = {} if "test_units" in question.as_is else model.refusals(rows.X)
     if refusals:  # the study itself stands, and is not thrown away
         seen = "The second cohort was not scored, because it has another unit or coding than the training table in {}."
@@ -46,20 +43,12 @@ def score_cohort(
         rows, truth = without_rows(rows, met, "the model has met them"), truth[~met]
     if len(truth) < LEAST_ROWS:
         return None, traps
-    return _score(question, target, model, metric, positive, seed, rows, truth), traps
+    return _score(question, model, rows, truth), traps
 
 
-def _score(
-    question: Question,
-    target: Target,
-    model: Model,
-    metric: Metric,
-    positive: Any,
-    seed: int,
-    rows: NewRows,
-    truth: np.ndarray,
-) -> Cohort:
+def _score(question: Question, model: Model, rows: NewRows, truth: np.ndarray) -> Cohort:
     """With a bootstrap interval, over subjects if the table names them."""
+    target, metric = question.design.target, question.chosen_metric
     predicted = model.predict_rows(rows.X).reset_index(drop=True)
     weights = None if rows.weights is None else rows.weights.to_numpy()
     labels = target.class_labels if isinstance(target, Classes) else None
@@ -75,14 +64,11 @@ def _score(
 
     subjects = rows.identifiers.get(question.groups)
     units = np.arange(len(truth)) if subjects is None else pd.factorize(subjects, use_na_sentinel=False)[0]
-    found = _bootstrap(score, units, np.random.default_rng(seed))
-    facts = {}
-    if not isinstance(target, Survival):
-        scored = predicted.assign(fold=0, truth=truth, weight=1.0 if weights is None else weights)
-        facts = in_units(scored, target.task, positive)
-    if target.is_class:
-        facts["right"] = float((predicted["prediction"] == truth).sum())
+    found = _bootstrap(score, units, np.random.default_rng(question.seed))
+    if labels is not None:
         found = _no_surer_than_the_rows(found, metric.name, truth)
+    scored = predicted.assign(fold=0, truth=truth.tolist(), weight=1.0 if weights is None else weights)
+    facts = PRESENTERS[target.task].cohort_facts(scored, target)
     notes = [*rows.notes, *model.describe(model.surprises(rows))]
     if question.groups is not None and subjects is None:
         notes.append(f"It has no column {question.groups!r}, so the interval treats its rows as independent.")
@@ -121,7 +107,7 @@ def _auc(actual: np.ndarray, probability: np.ndarray, weights: np.ndarray | None
     return float(cases @ (others.cumsum() - others / 2) / pairs) if pairs else np.nan
 
 
-def _bootstrap(score: Any, units: np.ndarray, rng: np.random.Generator) -> Score:
+def _bootstrap(score: Callable[[np.ndarray], float], units: np.ndarray, rng: np.random.Generator) -> Score:
     """The percentile interval, from drawing whole units with replacement."""
     everyone = np.arange(len(units))
     count = units.max() + 1

@@ -6,20 +6,18 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.core.messages import listed, plural
-from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.core.target.outliers import find_slips
+from fshelpers.core.messages import plural
 from fshelpers.datasets.files.again import NewRows, read_again
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks import Remedy, Trap
+from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.question import Question
 
 VARIED = 0.99
 FEW_ROWS = 0.05
-MOST_STRAYS = 0.1
 
 
-def read_cohort(question: Question, target: Target, features: list[str]) -> tuple[NewRows, np.ndarray]:
+def read_cohort(question: Question, features: list[str]) -> tuple[NewRows, np.ndarray]:
     """The second cohort's rows that have a target, and that target as the model has it.
 
     Stray classes and wild values are left out, as they are in training, with a note.
@@ -31,26 +29,9 @@ def read_cohort(question: Question, target: Target, features: list[str]) -> tupl
             f"The test table needs {LEAST_ROWS} rows with a value of {reading.target!r}; it has {len(rows.y)}. "
             "For fewer rows, leave it out and use predict."
         )
-    if isinstance(target, Survival):
-        return rows, Survival.of(rows.y.iloc[:, 1].to_numpy(float), rows.y.iloc[:, 0].to_numpy(bool)).labels
-    if not isinstance(target, Classes):
-        truth = rows.y.to_numpy(dtype=float)
-        wild = np.isin(np.arange(len(truth)), _wild_rows(truth, target)) & ("target_outliers" not in question.as_is)
-        return without_rows(rows, wild, "their target lies far beyond all other values"), truth[~wild]
-    codes = pd.Index(target.classes.astype(object)).get_indexer(rows.y.astype(object))
-    unknown = codes < 0
-    if unknown.mean() > (MOST_STRAYS if "rare_classes" in question.left_out else 0):
-        raise ValueError(
-            f"The test table has {listed(rows.y[unknown].unique())} in {reading.target!r}, which the training table "
-            f"lacks; it has {listed(target.classes)}. Spell the classes alike, or leave those rows out."
-        )
-    return without_rows(rows, unknown, "their class was too rare to learn"), target.class_labels[codes[~unknown]]
-
-
-def _wild_rows(truth: np.ndarray, target: Target) -> np.ndarray:
-    """A few rows say little of what is usual, so the training values are the company in which they must stand out."""
-    rows = find_slips(np.concatenate([truth, target.values]))
-    return rows[rows < len(truth)]
+    target = question.design.target
+    truth, unfit, reason = PRESENTERS[target.task].cohort_truth(rows.y, target, question)
+    return without_rows(rows, unfit, reason), truth[~unfit]
 
 
 def without_rows(rows: NewRows, unfit: np.ndarray, reason: str) -> NewRows:

@@ -5,10 +5,11 @@ import pandas as pd
 from scipy.special import ndtri
 
 from fshelpers.core.design import Design
-from fshelpers.core.target import Classes, Survival
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
+from fshelpers.models.tasks import task_of
 from fshelpers.report.findings import SELECTION, score_in
+from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.verdict import Evidence, Score
 from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
 
@@ -52,11 +53,7 @@ def effective_rows(design: Design) -> float:
     target = design.target
     weights = np.ones(design.n_rows) if design.weights is None else design.weights
     rows = weights.sum() ** 2 / (weights**2).sum()
-    if isinstance(target, Survival):
-        rows *= target.event.mean()
-    elif isinstance(target, Classes):
-        commonest = max(np.bincount(target.values).max() / design.n_rows, 0.5)
-        rows *= 4 * commonest * (1 - commonest)
+    rows *= PRESENTERS[target.task].informative_share(target)
     return float(rows / _design_effect(design))
 
 
@@ -87,9 +84,5 @@ def _held_out(design: Design, predictions: pd.DataFrame, selector: str) -> list[
 
 
 def _outputs(design: Design, rows: pd.DataFrame) -> np.ndarray:
-    """Rows by outputs. A classifier without probabilities gives 1 to the class that it predicts."""
-    target = design.target
-    if not isinstance(target, Classes):
-        return rows[["prediction"]].to_numpy(dtype=float)
-    given = rows.reindex(columns=[f"probability_{label}" for label in target.classes]).to_numpy(dtype=float)
-    return np.where(np.isnan(given), rows["prediction"].to_numpy()[:, None] == target.class_labels, given)
+    columns = {name: column.to_numpy() for name, column in rows.items()}
+    return task_of(design.target).outputs_in(columns, design.target)

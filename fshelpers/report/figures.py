@@ -21,7 +21,8 @@ from fshelpers.plots.labels import shortened, wrapped
 from fshelpers.plots.profiles import draw_profile
 from fshelpers.plots.scores import draw_panels
 from fshelpers.plots.survival import draw_risk_groups
-from fshelpers.report.findings import Findings, Setting
+from fshelpers.report.findings import Findings
+from fshelpers.report.presenters import PRESENTERS
 
 WIDTH = 3.7
 HEIGHT = 2.9
@@ -111,7 +112,8 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
         drawings["stability"] = partial(draw_stability, found=found)
     profiles = dict(list(tables["profiles"].groupby("feature", sort=False)))
     top_share = 1.0 if setting.positive is None else min(1.0, 1.1 * tables["profiles"]["high"].max())
-    look: dict[str, Any] = {"measure": _measure(setting), "top_share": top_share if setting.class_counts else None}
+    measure = PRESENTERS[setting.task].profile_axis(setting)
+    look: dict[str, Any] = {"measure": measure, "top_share": top_share if setting.class_counts else None}
     for number, (profile, title) in enumerate(zip(profiles.values(), shortened(profiles, 96), strict=True), start=1):
         drawings[f"feature_{number:02}"] = partial(draw_profile, profile=profile, title=title, **look)
     if "curves" in tables:
@@ -127,14 +129,6 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
     if "risk_groups" in tables:
         drawings["risk_groups"] = partial(_risk_groups, found=found)
     return drawings
-
-
-def _measure(setting: Setting) -> str:
-    if setting.task == "survival":
-        return f"events per unit of {setting.target}"
-    if setting.task == "regress":
-        return f"mean {setting.target}"
-    return "share of the rows" if setting.positive is None else f"share with {setting.target} = {setting.positive}"
 
 
 def _resize(axes: Axes, width: float, height: float) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from fshelpers.report.data_checks import Trap
 from fshelpers.report.verdict import Score, Verdict
 
 SELECTION = "the selection"
@@ -44,17 +45,6 @@ class Setting:
     versions: dict[str, str] = field(default_factory=dict)
     folds_in_order: bool = False
     folds_by_cluster: bool = False
-
-
-@dataclass(frozen=True)
-class Caution:
-    """A warning about the table. A `minor` one is unlikely to change the answer, and a `mended` one was acted on."""
-
-    kind: str
-    columns: list[str]
-    message: str
-    minor: bool
-    mended: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,7 +93,7 @@ class Findings:
     verdict: Verdict
     selected: list[str]
     in_units: dict[str, float]
-    cautions: list[Caution]
+    traps: list[Trap]
     tables: dict[str, pd.DataFrame]
     model: str = ""
     model_is_saved: bool = False

@@ -39,9 +39,9 @@ def to_hand_over(found: Findings) -> Findings:
     """Findings of either format, as format 2 may store them."""
     if not isinstance(found, Format1Findings):
         return found
-    cautions = [replace(caution, message=_without_outliers(caution.message)) for caution in found.cautions]
+    traps = [replace(trap, message=_without_outliers(trap.message)) for trap in found.traps]
     found = Findings(**_values(found))
-    found = replace(found, tables=_tables(found), in_units=_in_units(found.in_units), cautions=cautions)
+    found = replace(found, tables=_tables(found), in_units=_in_units(found.in_units), traps=traps)
     if found.test is not None:
         notes = [re.sub(r"(?<=training range) of \S+ to \S+", "", note) for note in found.test.notes]
         found = replace(found, test=replace(found.test, notes=notes))

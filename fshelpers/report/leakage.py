@@ -5,7 +5,6 @@ from typing import Self
 
 from fshelpers.core.levels import FEW_LEVELS
 from fshelpers.core.messages import listed
-from fshelpers.core.target import Target
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.question import Question
 
@@ -32,7 +31,7 @@ class Suspects:
     are_left_out: bool
 
     @classmethod
-    def among(cls, traps: list[Trap], question: Question, target: Target) -> Self:
+    def among(cls, traps: list[Trap], question: Question) -> Self:
         """They are left out, unless they may be real markers: measurements that part the classes of few rows.
 
         Among few rows, or as the best of thousands, a strong marker often makes no mistake.
@@ -52,7 +51,7 @@ class Suspects:
             and column.count() > 0.9 * rows
             for _, column in X[names].items()
         )
-        may_be_markers = target.is_class and measured and (rows <= FEW_ROWS or features > rows)
+        may_be_markers = question.design.target.is_class and measured and (rows <= FEW_ROWS or features > rows)
         shown = listed(names) if names else ""
         for name in filter(labels.get, names):
             shown = shown.replace(repr(name), f"{name!r} ({labels[name]})")

@@ -85,7 +85,7 @@ def _choice(found: Findings) -> list[str]:
 
 def _safeguards(found: Findings) -> list[str]:
     """What changed the data or the features. What changed the folds is told with those."""
-    done = [caution for caution in found.cautions if caution.mended and caution.kind in CHANGES]
+    done = [trap for trap in found.traps if trap.mended and trap.kind in CHANGES]
     return list(dict.fromkeys(CHANGES[one.kind].format(first_names(one.columns, 8)) for one in done))
 
 

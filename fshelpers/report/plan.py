@@ -1,7 +1,6 @@
 """How much validation a table of a given size can afford."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from fshelpers.report.question import Question
 from fshelpers.selection.auto import AutoSelector
@@ -14,17 +13,17 @@ QUICK_INNER_FOLDS = 3
 
 @dataclass(frozen=True)
 class Plan:
-    """The model or its name, the unfitted selector, the draws of the outer folds, and each shortcut in words."""
+    """The unfitted selector, the draws of the outer folds, and each shortcut in words."""
 
-    model: Any
     selector: AutoSelector
     n_repeats: int
     shortcuts: list[str]
 
 
-def make_plan(question: Question, task: str, metric: str, quick: bool, seed: int) -> Plan:
+def make_plan(question: Question) -> Plan:
     """The plan for the question's table."""
     rows, features = question.data.X.shape
+    quick = question.quick
     most_rows = ROWS_IN_A_SAMPLE // 4 if quick else ROWS_IN_A_SAMPLE
     shortcuts = []
     if rows > most_rows:
@@ -33,15 +32,15 @@ def make_plan(question: Question, task: str, metric: str, quick: bool, seed: int
         shortcuts.append("This is a quick run, with fewer folds. Its interval is wider and its choice less steady.")
     selector = AutoSelector(
         question.model,
-        metric,
+        question.chosen_metric.name,
         QUICK_INNER_FOLDS if quick else None,
         max_features=question.max_features,
         keep=question.keep or None,
         adjust=question.adjust or None,
         max_rows=most_rows,
-        task=task,
-        random_state=seed,
+        task=question.design.target.task,
+        random_state=question.seed,
     )
     if quick or rows > MOST_ROWS_FOR_REPEATS:
-        return Plan(question.model, selector, 1, shortcuts)
-    return Plan(question.model, selector, 3 if rows * features <= MOST_CELLS_FOR_THREE_REPEATS else 2, shortcuts)
+        return Plan(selector, 1, shortcuts)
+    return Plan(selector, 3 if rows * features <= MOST_CELLS_FOR_THREE_REPEATS else 2, shortcuts)

@@ -2,23 +2,25 @@
 
 import re
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaincinv
 
 from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
 from fshelpers.core.table import as_table
-from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.models.metrics import positive_class
-from fshelpers.report.summaries import central_range, equal_shares, range_of, round_cuts, with_ends
-from fshelpers.stats.intervals import wilson
+from fshelpers.core.target import Target
+from fshelpers.report.presenters import PRESENTERS
+from fshelpers.report.summaries import (
+    OTHER,
+    common_labels,
+    equal_shares,
+    range_of,
+    round_cuts,
+    with_ends,
+)
 
 MOST_GROUPS = 8
-MOST_CLASSES = 6
 ROWS_A_RANGE = 10
-OTHER = "(other)"
 MISSING = "(missing)"
 COLUMNS = ["group", "middle", "rows", "class", "value", "low", "high"]
 
@@ -37,7 +39,7 @@ def target_profile(column: pd.Series, target: Target, weights: np.ndarray | None
     column = column.reset_index(drop=True)
     column = column[weights > 0]
     groups, ordered, ranges = _groups(column)
-    summarise = _summary_for(target)
+    summarise = PRESENTERS[target.task].group_summary(target)
     records = []
     for group, part in column.groupby(groups, observed=True):
         rows = part.index.to_numpy()
@@ -48,38 +50,6 @@ def target_profile(column: pd.Series, target: Target, weights: np.ndarray | None
         return profile
     level = profile.groupby("group")["value"].transform("first").mask(profile["group"].isin([OTHER, MISSING]), np.inf)
     return profile.loc[level.sort_values(kind="stable").index].reset_index(drop=True)
-
-
-def _summary_for(target: Target) -> Any:
-    """A function from some rows and their weights to tuples of class, value, low and high."""
-
-    def mean(rows: np.ndarray, weights: np.ndarray) -> list[tuple]:
-        quartiles = central_range(target.values[rows], weights, 0.5)
-        return [("", np.average(target.values[rows], weights=weights), *quartiles)]
-
-    if isinstance(target, Survival):
-        return lambda rows, weights: [_event_rate(target.event[rows], target.time[rows], weights)]
-    if not isinstance(target, Classes):
-        return mean
-    labels = pd.Series(target.labels).astype(str)
-    common = _common(labels, MOST_CLASSES)
-    pooled = (labels if target.n_classes == 2 else labels.where(labels.isin(common), OTHER)).to_numpy()
-    shown = [str(positive_class(target))] if target.n_classes == 2 else list(dict.fromkeys([*common, *pooled]))
-    return lambda rows, weights: [(label, *_share(pooled[rows] == label, weights)) for label in shown]
-
-
-def _share(hits: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
-    share = float(np.average(hits, weights=weights))
-    return share, *wilson(share, weights.sum() ** 2 / (weights**2).sum())
-
-
-def _event_rate(event: np.ndarray, time: np.ndarray, weights: np.ndarray) -> tuple:
-    """Events for each unit of follow-up time, with the exact Poisson interval."""
-    weights = weights * weights.sum() / (weights**2).sum()
-    events = weights @ event
-    followed = weights @ time or np.nan
-    low = gammaincinv(events, 0.025) if events else 0.0
-    return "", events / followed, low / followed, gammaincinv(events + 1, 0.975) / followed
 
 
 def range_name(low: float, high: float) -> str:
@@ -100,15 +70,10 @@ def _groups(column: pd.Series) -> tuple[pd.Series, bool, bool]:
     return labels.astype(pd.CategoricalDtype(levels)), ordered, ranges
 
 
-def _common(labels: pd.Series, most: int) -> list[str]:
-    counts = labels.value_counts()
-    return counts.index[counts >= LEAST_ROWS][:most].tolist()
-
-
 def _levels(column: pd.Series) -> tuple[pd.Series, list[str], bool]:
     """Each row's level, the common levels, and whether those have an order of their own."""
     text = column.astype(str)
-    levels = sorted(_common(text, MOST_GROUPS), key=_natural)
+    levels = sorted(common_labels(text, MOST_GROUPS), key=_natural)
     labels = text.where(text.isin(levels), OTHER)
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         return labels, [level for level in map(str, column.cat.categories) if level in levels], True

@@ -4,12 +4,14 @@ import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice, check_count
 from fshelpers.datasets.bundled import bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
@@ -17,6 +19,8 @@ from fshelpers.datasets.files import column_name, files_of, load_table
 from fshelpers.datasets.files.options import listed
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.models.fitting import task_for
+from fshelpers.models.metrics import Metric, read_metric
+from fshelpers.models.tasks import task_of
 from fshelpers.report.data_checks import Remedy, leave_out
 
 # The kinds of fault that a study acts on, in the order in which it does: first how values are read, then which rows
@@ -58,6 +62,23 @@ class Question:
     options: dict[str, Any] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     clusters: np.ndarray | None = None
+    seed: int = 0
+    quick: bool = False
+
+    @cached_property
+    def design(self) -> Design:
+        """The table with all that is known of its rows and features. Every step of a study works on this one."""
+        data = self.data
+        rows = {"groups": self.row_groups, "time": self.row_times, "sample_weight": data.weights}
+        design = Design.read(data.X, data.y, self.task, positive=self.positive, **rows)
+        keep, adjust = (tuple(design.table.positions(names, "keep")) for names in (self.keep, self.adjust))
+        return replace(design, keep=tuple(position for position in keep if position not in adjust), adjust=adjust)
+
+    @cached_property
+    def chosen_metric(self) -> Metric:
+        """The metric that was asked for, or else the one that the task recommends."""
+        target = self.design.target
+        return read_metric(self.metric or task_of(target).recommended_metric, target)
 
     @property
     def row_groups(self) -> Any:
@@ -104,6 +125,8 @@ def ask(
     test: Any = None,
     positive: Any = None,
     as_is: Any = (),
+    seed: int = 0,
+    quick: bool = False,
     **reading: Any,
 ) -> Question:
     """Read a bundled table, a file, a frame or a Dataset. `reading` holds further arguments of `load_table`."""
@@ -114,9 +137,10 @@ def ask(
             raise ValueError(f"{argument} takes the name of a column. Add its values to the table, and name that.")
     for kind in (as_is := listed(as_is)):
         check_choice("as_is (--as-is)", kind, SAFEGUARDS)
+    check_count("seed", seed, 0)
     if max_features is not None:
         check_count("max_features", max_features)
-    task = task_for(task, [] if isinstance(model, str) else [model], metric)
+    task = task_for(task, [model], metric)
     if task == "survival":
         task = "auto"  # the event says so, and without one the metric is refused
     keep, adjust = listed(keep), listed(adjust)
@@ -148,6 +172,8 @@ def ask(
         as_is=as_is,
         source=source,
         options=options,
+        seed=seed,
+        quick=quick,
     )
 
 

@@ -9,13 +9,13 @@ import fshelpers
 from fshelpers.report.question import Question
 
 
-def recipe(question: Question, selected: list[str], metric: str, task: str, seed: int) -> str:
+def recipe(question: Question, selected: list[str]) -> str:
     """Code that leaves the names of the `selected` features, and a `pipeline` that is fitted on them alone.
 
     Users' names enter only through ``repr``.
     """
     imports: set[str] = set()
-    settings = [_spelt_out(question.model, imports), repr(metric), "keep=selected"]
+    settings = [_spelt_out(question.model, imports), repr(question.chosen_metric.name), "keep=selected"]
     lines = [f"data = {question.loading}"]
     for kind in question.left_out:
         imports.add("from fshelpers.report.data_checks import leave_out")
@@ -30,7 +30,7 @@ def recipe(question: Question, selected: list[str], metric: str, task: str, seed
         settings.append("time_ordered=True")
     if question.positive is not None:
         settings.append(f"positive={question.positive!r}")
-    settings += [f"task={task!r}", f"random_state={seed}"]
+    settings += [f"task={question.design.target.task!r}", f"random_state={question.seed}"]
     fitting = {"y": "data.y"}
     if question.groups is not None:
         fitting["groups"] = f"data.set_aside[{question.groups!r}]"

@@ -1,7 +1,7 @@
 """A finished study, as its user holds it."""
 
 import warnings
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,16 +12,18 @@ from matplotlib.figure import Figure
 
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report import sentences
+from fshelpers.report.data_checks import Trap
 from fshelpers.report.figures import Gallery
-from fshelpers.report.findings import Caution, Findings
+from fshelpers.report.findings import Findings
 from fshelpers.report.methods import methods_paragraph, references_of
 from fshelpers.report.model import Model, NewRowsWarning
 from fshelpers.report.notes import private_lines, with_private_notes
 from fshelpers.report.page import render_fragment
 from fshelpers.report.plan import Plan
 from fshelpers.report.question import Question
-from fshelpers.report.results import summarise
 from fshelpers.report.saving import save_study
+from fshelpers.report.summary import summarise
+from fshelpers.selection.auto import AutoSelector
 
 NO_MODEL = {
     True: "This study's model was not saved, because it is an estimator of the user's own. Run its recipe instead.",
@@ -45,7 +47,7 @@ class Study:
     findings: Findings
     model: Model | None
     question: Question | None = None
-    selector: Any = None
+    selector: AutoSelector | None = None
     evaluation: Evaluation | None = None
     plan: Plan | None = None
 
@@ -117,7 +119,7 @@ class Study:
     @property
     def warnings(self) -> pd.DataFrame:
         """The `kind`, `columns` and `message` of each warning, the gravest first, and whether it is `minor`."""
-        return pd.DataFrame(map(asdict, self.findings.cautions), columns=["kind", "columns", "message", "minor"])
+        return pd.DataFrame([trap.to_dict() for trap in self.traps], columns=["kind", "columns", "message", "minor"])
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -141,13 +143,13 @@ class Study:
         return self._gallery.figures
 
     @property
-    def traps(self) -> list[Caution]:
+    def traps(self) -> list[Trap]:
         """The `warnings`, as a list."""
-        return list(self.findings.cautions)
+        return list(self.findings.traps)
 
     @property
     def stand_ins(self) -> pd.DataFrame:
-        """The `substitutes`, under their earlier name."""
+        """The `substitutes`, with their column named as in `Evaluation.stand_ins`."""
         return self.substitutes.rename(columns={"substitute": "stand_in"})
 
     def predict(self, source: Any, *, as_is: bool = False, **reading: Any) -> pd.DataFrame:

@@ -1,84 +1,10 @@
-"""A study as the two files that programs read: summary.json and features.csv."""
+"""Opening a summary.json, with no more than the standard library."""
 
 import json
-from dataclasses import asdict
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from fshelpers.models.fold import ALL_COLUMNS, GUESSING
-from fshelpers.report.findings import SELECTION, Findings
-from fshelpers.report.folder import refuse_inputs, study_record
-from fshelpers.report.outputs import replace_files
-from fshelpers.report.ownership import content_hash
-from fshelpers.report.sentences import in_brief
-from fshelpers.report.tables import csv_bytes
-from fshelpers.report.verdict import Score
-
 FORMAT = 1
-
-
-def summarise(found: Findings) -> dict[str, Any]:
-    """The contents of summary.json, as `docs/report.md` describes them. Nothing in it depends on the clock."""
-    setting, test, without = found.setting, found.test, found.without
-    panels = found.tables["panels"].to_dict("records") if "panels" in found.tables else []
-    return {
-        "format": FORMAT,
-        "verdict": found.verdict.kind,
-        "confirmed": found.verdict.confirmed,
-        "too_little_evidence": found.verdict.too_little_evidence,
-        "in_brief": in_brief(found),
-        "selected": list(found.selected),
-        "target": setting.target,
-        "task": setting.task,
-        "metric": setting.metric,
-        **_scored(found.score()),
-        "score_all_columns": _number(found.score(ALL_COLUMNS).score),
-        "score_guessing": _number(found.score(GUESSING).score),
-        "stability": _number(found.scores.loc[SELECTION, "stability"]),
-        "panels": [
-            {"size": row["size"], "features": row["features"], **_scored(Score(row["score"], row["low"], row["high"]))}
-            for row in panels
-        ],
-        "test": test and {"name": test.name, "rows": test.rows, **_scored(test.score)},
-        "without": without and {"columns": without.suspects, "selected": without.selected, **_scored(without.score)},
-        "model": found.model or None,
-        "warnings": [asdict(caution) for caution in found.cautions],
-        "shortcuts": setting.shortcuts,
-        "groups": setting.groups,
-        "time": setting.time,
-        "event": setting.event,
-        "weights": setting.weights,
-        "positive": setting.positive,
-        "adjust": setting.adjust,
-        "max_features": setting.max_features,
-        "recipe": found.recipe,
-        "seed": setting.seed,
-        "versions": setting.versions,
-        "input": {"name": setting.name, "sha256": setting.digest, "rows": setting.rows},
-    }
-
-
-def result_files(found: Findings) -> dict[str, bytes]:
-    """features.csv and summary.json."""
-    summary = json.dumps(summarise(found), indent=2, allow_nan=False) + "\n"
-    return {"features.csv": csv_bytes(found.tables["features"]), "summary.json": summary.encode()}
-
-
-def save_results(study: Any, folder: str | Path) -> None:
-    """Write a study's features.csv and summary.json into `folder`: both or neither, and over no file of the user's."""
-    from fshelpers.report.format_1 import to_hand_over  # slow to import, and `read_summary` has no need of it
-
-    folder = Path(folder).expanduser()
-    files = result_files(to_hand_over(study.findings))
-    record = study_record(folder)
-    if record.hashes and any(record.hashes.get(name) != content_hash(content) for name, content in files.items()):
-        raise ValueError(
-            f"{folder} holds another study, and these two files would not match the rest of it. "
-            "Replace it whole with study.save, or choose another folder."
-        )
-    refuse_inputs(folder, files, [] if study.question is None else study.question.files)
-    replace_files(folder, files, [], record.is_ours)
 
 
 def read_summary(path: str | Path) -> dict[str, Any]:
@@ -87,11 +13,3 @@ def read_summary(path: str | Path) -> dict[str, Any]:
     if (found := summary.get("format")) != FORMAT:
         raise ValueError(f"{path} has the format {found!r}, and this release reads {FORMAT}. Upgrade fshelpers.")
     return summary
-
-
-def _scored(score: Score) -> dict[str, Any]:
-    return {"score": _number(score.score), "interval": [_number(score.low), _number(score.high)]}
-
-
-def _number(value: float) -> float | None:
-    return round(float(value), 6) if isfinite(value) else None

@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.models.predictor import Predictor
+from fshelpers.report.data_checks import Trap
 from fshelpers.report.figures import Gallery
-from fshelpers.report.findings import Alternative, Caution, Cohort, Findings, Setting
+from fshelpers.report.findings import Alternative, Cohort, Findings, Setting
 from fshelpers.report.folder import MODEL, PAGE, STUDY, write_study
 from fshelpers.report.format_1 import Format1Findings, opened, to_hand_over
 from fshelpers.report.model import Model
 from fshelpers.report.page import render_page
-from fshelpers.report.results import result_files
+from fshelpers.report.summary import result_files
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score, Verdict
 
@@ -69,7 +70,7 @@ def open_study(folder: Path) -> tuple[Findings, Model | None]:
 def _findings_as_values(found: Findings) -> dict[str, Any]:
     values = {field.name: getattr(found, field.name) for field in fields(found) if field.name != "private"}
     values |= {name: values[name] and asdict(values[name]) for name in ("setting", "verdict", "test", "without")}
-    values["cautions"] = [asdict(caution) for caution in found.cautions]
+    values["cautions"] = [trap.to_dict() for trap in values.pop("traps")]
     values["tables"] = {name: table.to_dict("list") for name, table in found.tables.items()}
     return values
 
@@ -79,9 +80,10 @@ def _findings_from(values: dict[str, Any]) -> Findings:
         "setting": Setting(**values["setting"]),
         "verdict": Verdict(**values["verdict"]),
         "in_units": _with_nan(values["in_units"]),
-        "cautions": [Caution(**caution) for caution in values["cautions"]],
+        "traps": [Trap(**trap) for trap in values["cautions"]],
         "tables": {name: _table_from(table) for name, table in values["tables"].items()},
     }
+    del values["cautions"]  # the stored name of the traps
     if test := values["test"]:
         values["test"] = Cohort(**test | {"score": _score_from(test), "in_units": _with_nan(test["in_units"])})
     if other := values["without"]:

@@ -6,15 +6,16 @@ from fshelpers.core.messages import plural
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import OF_ONE_CLASS
 from fshelpers.models.wording import as_shown, is_loss, metric_label
-from fshelpers.report.findings import SELECTION, Caution, Findings, Setting, score_in
+from fshelpers.report.data_checks import Trap
+from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, score_text, with_interval
+from fshelpers.report.presenters import PRESENTERS
 
 SKEWED = 1.0
 STEADY = 0.8
 MOST_CLASSES_NAMED = 8
 MOST_PRINTED = 40
 ANY_CORRELATION = 0.8
-LOSSES = {"classify": "log-loss", "regress": "squared error", "survival": "partial-likelihood loss"}
 COMPARISONS = {
     "better": "is a clear gain",
     "same": "rules out a loss that matters",
@@ -104,30 +105,12 @@ def _rows(setting: Setting) -> str:
 
 def expectation(found: Findings) -> str:
     """What to expect of the model, in the user's own units."""
-    setting, facts = found.setting, found.in_units
+    setting = found.setting
     if not found.verdict.has_model:
         return f"{sensitivity(found)} More rows, or other measurements, may change that. No model was saved.".strip()
     rows = "new rows" if setting.groups is None else f"new subjects ({setting.groups})"
     start = f"On {'later rows' if setting.time or setting.folds_in_order else rows}"
-    if setting.task == "survival":
-        share = percent(found.score().score)
-        return f"{start}, the model ranks the earlier of two events as the higher risk for {share} of the pairs."
-    if setting.task == "regress":
-        error, otherwise = (amount(facts[key], setting.unit) for key in ("error", "baseline_error"))
-        return (
-            f"{start}, the predicted {setting.target} is off by about {error} on average, against {otherwise} for "
-            f"{baseline(setting)}."
-        )
-    if setting.positive is not None:
-        return (
-            f"{start}, the model finds {percent(facts['sensitivity'])} of those where {setting.target} is "
-            f"{setting.positive}, and wrongly flags {percent(1 - facts['specificity'])} of the others."
-        )
-    commonest = max(setting.class_counts.values()) / setting.rows
-    return (
-        f"{start}, the model names the right class {percent(facts['accuracy'])} of the time. The commonest class "
-        f"holds {percent(commonest)} of the rows."
-    )
+    return f"{start}, {PRESENTERS[setting.task].expectation(found, baseline(setting))}"
 
 
 def sensitivity(found: Findings) -> str:
@@ -145,9 +128,10 @@ def evidence(found: Findings) -> str:
     facts, setting = found.in_units, found.setting
     if not found.verdict.confirmed or found.scores.loc[SELECTION, "vs_guessing_low"] > 0 or "gain" not in facts:
         return ""
+    loss = PRESENTERS[setting.task].loss
     gain, low, high = (percent(facts[key]) for key in ("gain", "gain_low", "gain_high"))
     return (
-        f"The folds' scores alone are too few to show a gain, but the held-out rows do: the {LOSSES[setting.task]} is "
+        f"The folds' scores alone are too few to show a gain, but the held-out rows do: the {loss} is "
         f"{gain} lower than for {baseline(setting)} (95% interval {low} to {high})."
     )
 
@@ -156,16 +140,16 @@ def unused(found: Findings) -> str:
     """The columns that the reader left out unasked, although they hold values."""
     columns = found.tables["columns"]
     columns = columns[(columns["role"] == "left out") & columns["kind"].isin(["free text", "identifier", "date"])]
-    for_folds = [name for caution in found.cautions if caution.mended for name in caution.columns]
+    for_folds = [name for trap in found.traps if trap.mended for name in trap.columns]
     columns = columns[~columns["column"].isin([found.setting.groups, found.setting.time, *for_folds])]
     columns = columns.sort_values("kind", key=lambda kinds: kinds != "free text", kind="stable")
     names = [f"{row.column} ({row.kind})" for row in columns.itertuples()]
     return f"Not used: {first_names(names, 8)}. To use such a column, name it with keep (--keep)." if names else ""
 
 
-def heading(caution: Caution) -> str:
+def heading(trap: Trap) -> str:
     """What a warning is called: the study has already acted on a safeguard."""
-    return "Safeguard" if caution.mended else "Warning"
+    return "Safeguard" if trap.mended else "Warning"
 
 
 def skew(found: Findings) -> str:
@@ -267,19 +251,6 @@ def steadiness(found: Findings) -> str:
     return f"{text} So read the list as one set among several, and not as the only features that matter."
 
 
-def decision(found: Findings) -> str:
-    """What a prediction is."""
-    setting = found.setting
-    if setting.task == "survival":
-        return "It predicts a risk score: the higher it is, the sooner the event is expected."
-    if found.threshold is None:
-        return ""
-    return (
-        f"It predicts {setting.positive} where that class's probability is above {percent(found.threshold)}. "
-        "If one kind of mistake costs more than the other, apply a threshold of your own to the probabilities."
-    )
-
-
 def scores_without_signal(found: Findings) -> str:
     """The figures behind a verdict of no signal."""
     metric = found.setting.metric
@@ -300,6 +271,6 @@ def in_brief(found: Findings) -> list[str]:
         lines += [expectation(found), f"Nested {score}", evidence(found), second_cohort(found), alternative(found)]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]
-    lines += [f"{heading(caution)}: {caution.message}" for caution in found.cautions if not caution.minor]
+    lines += [f"{heading(trap)}: {trap.message}" for trap in found.traps if not trap.minor]
     lines += [unused(found)]
     return [line for line in lines if line]

@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
-from fshelpers.core.messages import check_count
 from fshelpers.core.progress import status
-from fshelpers.models.metrics import read_metric
-from fshelpers.report.cautions import weigh
 from fshelpers.report.cohort import score_cohort
 from fshelpers.report.cohort_rows import read_cohort
 from fshelpers.report.data_checks.target import counts_or_classes
@@ -23,53 +20,50 @@ from fshelpers.report.question import Question
 from fshelpers.report.recipe import recipe
 from fshelpers.report.result import Study
 from fshelpers.report.safeguards import make_safe
-from fshelpers.report.search import Search, choose, validate
-from fshelpers.report.setting import describe_setting, positive_of
+from fshelpers.report.setting import describe_setting
+from fshelpers.report.validation import Validation, choose, validate
+from fshelpers.report.warnings import weigh
 
 LEAST_ROWS = 10
 OFTEN = 0.3
 
 
-def study_table(question: Question, *, seed: int = 0, quick: bool = False, n_jobs: int | None = None) -> Study:
+def study_table(question: Question, n_jobs: int | None = None) -> Study:
     """Check the data, choose the features, and validate that choice by nested cross-validation."""
-    check_count("seed", seed, 0)
     with status("Checking the data") as tell:
         _check_size(question)
         question, mended, traps = make_safe(question)
-        design = _design_of(question)
-        target = design.target
-        metric = read_metric(question.metric or ("balanced_accuracy" if target.is_class else None), target)
+        _check_size(question)  # a safeguard may have left rows out
+        plan = make_plan(question)
         if question.test is not None:
-            read_cohort(question, target, [])  # a fault in it is told before the long work
-        traps += counts_or_classes(question.data, target) if question.task == "auto" else []
-        plan = make_plan(question, target.task, metric.name, quick, seed)
-        search, suspects, without = _search(design, Suspects.among(traps, question, target), plan, n_jobs, tell)
-
+            read_cohort(question, [])  # a fault in it is told before the long work
+        traps += counts_or_classes(question.data, question.design.target) if question.task == "auto" else []
+        validation, suspects, without = _answer(question.design, Suspects.among(traps, question), plan, n_jobs, tell)
         tell("Describing the result")
-        setting = describe_setting(question, search, plan, seed)
-        tables = describe_tables(question, search)
-        facts = describe_in_units(search) | search.facts
-        found = Findings(setting, search.verdict, search.selected, facts, [], tables, without=without)
+        setting = describe_setting(question, validation, plan)
+        tables = describe_tables(question, validation)
+        facts = describe_in_units(validation) | validation.facts
+        found = Findings(setting, validation.verdict, validation.selected, facts, [], tables, without=without)
         model = None
-        if search.verdict.has_model:
-            model = Model.of(search.selector.estimator_, question.data, [*search.selected, *question.adjust])
-            found = _with_model(found, question, search)
+        if validation.verdict.has_model:
+            model = Model.of(validation.selector.estimator_, question.data, [*validation.selected, *question.adjust])
+            found = _with_model(found, question, validation)
         if model is not None and question.test is not None:
-            cohort, overlap = score_cohort(question, target, model, metric, positive_of(target), seed)
+            cohort, overlap = score_cohort(question, model)
             found = replace(found, test=cohort)
             mended += [trap for trap in overlap if trap.remedy]
             traps += [trap for trap in overlap if not trap.remedy]
-        often = search.chosen.columns[search.chosen.mean() >= OFTEN]
-        used = {found.setting.target, *search.selected, *question.adjust, *often}
-        private = [*found.private, *(trap.private for trap in [*mended, *traps] if trap.private)]
-        found = replace(found, cautions=weigh(mended, traps, suspects, used), private=private)
-        return Study(found, model, question, search.selector, search.evaluation, plan)
+        often = validation.chosen.columns[validation.chosen.mean() >= OFTEN]
+        used = {setting.target, *validation.selected, *question.adjust, *often}
+        private = [trap.private for trap in [*mended, *traps] if trap.private]
+        found = replace(found, traps=weigh(mended, traps, suspects, used), private=private)
+        return Study(found, model, question, validation.selector, validation.evaluation, plan)
 
 
-def _search(
+def _answer(
     design: Design, suspects: Suspects, plan: Plan, n_jobs: int | None, tell: Callable[[str], object]
-) -> tuple[Search, Suspects, Alternative | None]:
-    """The validated choice, what became of the suspects, and if they are in doubt the answer without them."""
+) -> tuple[Validation, Suspects, Alternative | None]:
+    """The validated choice, what became of the suspects of leakage, and if in doubt the answer without them."""
     tell("Choosing the features")
     others = _without(design, suspects.names)
     selector = choose(others if suspects.are_left_out else design, plan, n_jobs)
@@ -77,35 +71,35 @@ def _search(
         suspects = suspects.allowed()  # a law of nature looks the same, and they are all that there is to report
         selector = choose(design, plan, n_jobs)
     tell("Repeating the choice in each fold")
-    search = validate(others if suspects.are_left_out else design, selector, plan, n_jobs)
+    validation = validate(others if suspects.are_left_out else design, selector, plan, n_jobs)
     if suspects.are_left_out or not suspects.names:
-        return search, suspects, None
+        return validation, suspects, None
     without = None
-    if len(others.table.names) > len(plan.selector.adjust or []):
+    if len(others.table.names) > len(others.adjust):
         tell("Repeating the study without the features that may be leakage")
         rest = validate(others, choose(others, plan, n_jobs), plan, n_jobs, importances=False)
         without = Alternative(suspects.names, rest.verdict, rest.selected, score_in(rest.scores, SELECTION))
-    if search.verdict.has_model and (without is None or not without.verdict.has_model):
-        search = replace(search, verdict=replace(search.verdict, confirmed=False, may_be_leakage=True))
-    return search, suspects, without
+    if validation.verdict.has_model and (without is None or not without.verdict.has_model):
+        validation = replace(validation, verdict=replace(validation.verdict, confirmed=False, may_be_leakage=True))
+    return validation, suspects, without
 
 
-def _with_model(found: Findings, question: Question, search: Search) -> Findings:
+def _with_model(found: Findings, question: Question, validation: Validation) -> Findings:
     """The findings, and what there is to say only if some features were kept."""
-    setting, selector = found.setting, search.selector
-    effects, notes = describe_effects(question, search, setting.seed)
+    selector = validation.selector
+    effects, notes = describe_effects(validation, found.setting)
     threshold = selector.threshold_
-    if threshold is not None and str(selector.classes_[0]) == setting.positive:
+    if threshold is not None and str(selector.classes_[0]) == found.setting.positive:
         threshold = 1 - threshold
     return replace(
         found,
         tables=found.tables | {"effects": effects},
         notes_on_effects=notes,
         model=selector.estimator_.description,
-        model_is_saved=isinstance(question.model, str),
+        model_is_saved=selector.settings.learner.is_named,
         rule=selector.rule_,
         threshold=threshold,
-        recipe=recipe(question, search.selected, setting.metric, setting.task, setting.seed),
+        recipe=recipe(question, validation.selected),
     )
 
 
@@ -116,13 +110,6 @@ def _check_size(question: Question) -> None:
         raise ValueError(f"Validation needs {LEAST_ROWS} rows with a target; {name!r} has {len(data.y)}.")
     if len(question.adjust) == data.X.shape[1]:
         raise ValueError("Every feature is a covariate, so none is left to choose. Name fewer with adjust (--adjust).")
-
-
-def _design_of(question: Question) -> Design:
-    _check_size(question)
-    data = question.data
-    rows = {"groups": question.row_groups, "time": question.row_times, "sample_weight": data.weights}
-    return Design.read(data.X, data.y, question.task, positive=question.positive, **rows)
 
 
 def _without(design: Design, names: list[str]) -> Design:

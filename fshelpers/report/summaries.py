@@ -6,9 +6,12 @@ from itertools import count
 from math import floor, log10
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from fshelpers.core.disclosure import LEAST_ROWS, round_outward
+
+OTHER = "(other)"
 
 
 def outward(low: float, high: float, parts: float = 4) -> tuple[float, float]:
@@ -87,3 +90,14 @@ def _steps(size: float) -> Iterator[Decimal]:
 def _decimal(value: float) -> Decimal:
     """The number as it is written, so that 0.3 is a multiple of 0.1."""
     return Decimal(repr(float(value)))
+
+
+def common_labels(labels: pd.Series, most: int) -> list[str]:
+    """The commonest of the labels that enough rows hold."""
+    counts = labels.value_counts()
+    return counts.index[counts >= LEAST_ROWS][:most].tolist()
+
+
+def weighted_mean(values: pd.Series, weights: pd.Series) -> float:
+    """NaN if nothing has a weight."""
+    return float(np.average(values, weights=weights)) if weights.any() else np.nan

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import r2_score
 
 import fshelpers as fs
-from fshelpers.report import search
+from fshelpers.report import validation as search
 from fshelpers.report.plan import make_plan
 from fshelpers.report.question import ask
 from tests.report.conftest import make_cases, make_trial, quick_study
@@ -192,7 +192,7 @@ def test_an_estimator_of_the_users_own_predicts_but_is_not_saved(tmp_path):
 
 def test_a_long_table_is_told_of_its_sample():
     long = fs.Dataset("long", pd.DataFrame({"x": np.arange(20_000)}), pd.Series(np.arange(20_000) % 2, name="y"))
-    assert "sample of 8,000" in make_plan(ask(long), "classify", "accuracy", False, 0).shortcuts[0]
+    assert "sample of 8,000" in make_plan(ask(long)).shortcuts[0]
     assert make_plan(ask("wdbc"), "classify", "accuracy", False, 0).shortcuts == []
 
 

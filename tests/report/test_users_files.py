@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 
 import fshelpers as fs
-from fshelpers.report.results import save_results
 from fshelpers.running import report
 from fshelpers.running.cli import main
 from tests.report.conftest import make_cases, quick_study
@@ -167,20 +166,6 @@ def test_a_file_that_is_held_open_gets_a_substitute_unless_the_study_needs_it(pa
     held_open = None
     patients.save(saved)
     assert contents(saved) == before
-
-
-def test_save_results_replaces_only_its_own_two_files(patients, noise, saved, tmp_path):
-    for study in (patients, noise):
-        save_results(study, tmp_path / "two")
-    assert json.loads((tmp_path / "two/summary.json").read_bytes())["verdict"] == "no_signal"
-    put(tmp_path / "two/summary.json", "{}")
-    save_results(patients, saved)
-    before = contents(tmp_path)
-    with pytest.raises(ValueError, match="summary.json"):
-        save_results(patients, tmp_path / "two")
-    with pytest.raises(ValueError, match="another study"):
-        save_results(noise, saved)
-    assert contents(tmp_path) == before
 
 
 def test_predictions_replace_only_predictions(patients, saved, tmp_path, capsys):

@@ -1,6 +1,6 @@
 """A warning about a table, and what the searches for one share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,7 +45,7 @@ class Trap:
     Attributes
     ----------
     kind : str
-    columns : tuple of str
+    columns : sequence of str
         Every column that it concerns; none if it is about the rows.
     message : str
         Plain text that says what was seen and what to do.
@@ -55,14 +55,23 @@ class Trap:
         What a study does about it, if the fault is evident and one reading is safe.
     private : str
         A sentence that names or quotes single rows, and so is not for handing over.
+    minor, mended : bool
+        In a finished study: whether it is unlikely to change the answer, and whether the study acted on it.
     """
 
     kind: str
-    columns: tuple[str, ...]
+    columns: Sequence[str]
     message: str
     mild: bool = False
     remedy: Remedy | None = field(default=None, compare=False, repr=False)
     private: str = ""
+    minor: bool = False
+    mended: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        """What is handed over of a study's warning. ``Trap(**values)`` is the reverse."""
+        told = {"kind": self.kind, "columns": list(self.columns), "message": self.message}
+        return told | {"minor": self.minor, "mended": self.mended}
 
 
 def trap_on(

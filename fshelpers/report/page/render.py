@@ -14,6 +14,7 @@ from fshelpers.report import methods, numbers, sentences
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
 from fshelpers.report.page import parts
+from fshelpers.report.presenters import PRESENTERS
 
 SECTIONS = (
     *("answer", "profiles", "effects", "performance", "sizes"),
@@ -38,6 +39,7 @@ def render_fragment(
         return f"data:image/svg+xml;base64,{base64.b64encode(gallery.svg(name)).decode()}"
 
     values = {"found": found, "setting": found.setting, "verdict": found.verdict, "tables": found.tables}
+    values["presenter"] = PRESENTERS[found.setting.task]
     drawn = {"figures": gallery.names, "image": image, "sections": sections, "titled": titled}
     return re.sub(r">\n\s+<", ">\n<", _templates().get_template("study.html").render(values | drawn))
 

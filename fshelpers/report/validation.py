@@ -1,4 +1,4 @@
-"""One search for features: the choice on all rows, its nested validation, and the verdict on both."""
+"""The choice of features on all rows, its nested validation, and the verdict on both."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,23 +8,27 @@ import pandas as pd
 from sklearn.base import clone
 
 from fshelpers.core.design import Design
-from fshelpers.evaluation.nested import evaluate
+from fshelpers.evaluation.nested import evaluate_on
+from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report.evidence import weigh_evidence
 from fshelpers.report.findings import SELECTION
 from fshelpers.report.plan import Plan
 from fshelpers.report.verdict import Verdict, decide
+from fshelpers.selection.auto import AutoSelector
+
+OUTER_FOLDS = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Search:
+class Validation:
     """`selector` saw every row of `design`, and `evaluation` repeated its whole choice in each fold.
 
     `facts` are the figures behind the verdict, for `Findings.in_units`.
     """
 
     design: Design
-    selector: Any
+    selector: AutoSelector
     evaluation: Evaluation
     verdict: Verdict
     selected: list[str]
@@ -41,40 +45,30 @@ class Search:
         return self.evaluation.chosen[SELECTION]
 
 
-def choose(design: Design, plan: Plan, n_jobs: int | None, **settings: Any) -> Any:
+def choose(design: Design, plan: Plan, n_jobs: int | None, **settings: Any) -> AutoSelector:
     """The selector, fitted on all rows."""
     selector = clone(plan.selector).set_params(n_jobs=n_jobs, **settings)
     selector.fit_design(design)
     return selector
 
 
-def validate(design: Design, selector: Any, plan: Plan, n_jobs: int | None, importances: bool = True) -> Search:
+def validate(
+    design: Design, selector: AutoSelector, plan: Plan, n_jobs: int | None, importances: bool = True
+) -> Validation:
     """Repeat the choice of the fitted `selector` in each outer fold, and judge it."""
-    evaluation = evaluate(
-        design.as_given(),
-        design.target,
-        {SELECTION: plan.selector},
-        plan.model,
-        scoring=selector.scoring,
-        n_repeats=plan.n_repeats,
-        groups=design.groups,
-        time=design.times,
-        sample_weight=design.weights,
-        importances=importances,
-        task=design.target.task,
-        random_state=selector.random_state,
-        n_jobs=n_jobs,
-    )
-    chosen = evaluation.chosen[SELECTION].drop(columns=selector.adjust or [])
+    settings = plan.selector.settings
+    outer = OuterFolds.draw(design, settings.scoring, OUTER_FOLDS, plan.n_repeats, settings.random_state)
+    evaluation = evaluate_on(outer, {SELECTION: plan.selector}, {}, importances, n_jobs)
+    chosen = evaluation.chosen[SELECTION].drop(columns=design.table.names[list(design.adjust)])
     evidence, gain = weigh_evidence(design, evaluation, chosen)
     verdict = decide(selector.verdict_, evidence)
     facts = {"gain": gain.score, "gain_low": gain.low, "gain_high": gain.high, "detectable": evidence.detectable}
     if not verdict.has_model:
-        return Search(design, selector, evaluation, verdict, list(selector.keep or []), facts)
+        return Validation(design, selector, evaluation, verdict, design.table.names[list(design.keep)].tolist(), facts)
     if selector.verdict_ == "no_signal":  # the folds surely found what the one choice on all rows missed
         agreed = _agreed(chosen)
         selector = choose(design, plan, n_jobs, keep=agreed, max_features=len(agreed))
-    return Search(design, selector, evaluation, verdict, design.table.names[selector.order_].tolist(), facts)
+    return Validation(design, selector, evaluation, verdict, design.table.names[selector.order_].tolist(), facts)
 
 
 def _agreed(chosen: pd.DataFrame) -> list[str]:

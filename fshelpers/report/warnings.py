@@ -2,7 +2,6 @@
 
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.data_checks.trap import flag
-from fshelpers.report.findings import Caution
 from fshelpers.report.leakage import Suspects
 
 # The gravest first: a wrong question, a score that cannot be trusted, and then features that are bent.
@@ -24,23 +23,26 @@ ORDER = [
 OF_THE_ROWS = ("groups", "time_order")
 
 
-def weigh(mended: list[Trap], remaining: list[Trap], suspects: Suspects, used: set[str]) -> list[Caution]:
+def weigh(mended: list[Trap], remaining: list[Trap], suspects: Suspects, used: set[str]) -> list[Trap]:
     """The warnings that could change the answer, the gravest first, and then the minor ones.
 
-    `used` are the target, and the features that were kept or often chosen.
+    `used` are the target, and the features that were kept or often chosen. No remedy or private note is left in them.
     """
-    cautions = [
-        Caution(trap.kind, list(trap.columns), _with_undo(trap), _is_minor(trap, used), mended=True) for trap in mended
-    ]
+
+    def told(trap: Trap, message: str, mended: bool) -> Trap:
+        return Trap(trap.kind, list(trap.columns), message, minor=_is_minor(trap, used), mended=mended)
+
+    traps = [told(trap, _with_undo(trap), True) for trap in mended]
     if suspects.names:
-        cautions.append(Caution("leak", suspects.names, suspects.message, False, mended=suspects.are_left_out))
+        traps.append(Trap("leak", suspects.names, suspects.message, mended=suspects.are_left_out))
     for trap in remaining:
         settled = set(trap.columns) & set(suspects.names)
         if not settled or (trap.kind != "leak" and settled != set(trap.columns)):
             relied_on = trap.kind == "leak" and not used.isdisjoint(trap.columns)
-            message = f"{trap.message} The score here relies on it." if relied_on else trap.message
-            cautions.append(Caution(trap.kind, list(trap.columns), message, _is_minor(trap, used)))
-    return sorted(cautions, key=lambda caution: (caution.minor, [*ORDER, caution.kind].index(caution.kind)))
+            traps.append(
+                told(trap, f"{trap.message} The score here relies on it." if relied_on else trap.message, False)
+            )
+    return sorted(traps, key=lambda trap: (trap.minor, [*ORDER, trap.kind].index(trap.kind)))
 
 
 def _with_undo(trap: Trap) -> str:

@@ -1,13 +1,12 @@
-"""Predictions for held-out rows, summed up as small tables and as figures in the user's own units."""
+"""Held-out predictions of classes, as tables in which no single row appears."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
-from scipy.stats import skew
 
-from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
-from fshelpers.report.summaries import equal_shares, outward, range_of, round_cuts
+from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.report.summaries import equal_shares, range_of, round_cuts, weighted_mean
 from fshelpers.stats.intervals import wilson
 
 MOST_CURVES = 6
@@ -17,35 +16,7 @@ MOST_BINS = 10
 ROWS_A_BIN = 15
 
 
-def in_units(rows: pd.DataFrame, task: str, positive: Any) -> dict[str, float]:
-    """Figures that need no metric. `rows` have `fold`, `truth`, `prediction` and `weight`; each fold counts once."""
-    if task == "survival":
-        return {}
-    rows = rows[rows["weight"] > 0]
-    weights = rows["weight"] / rows.groupby("fold")["weight"].transform("sum")
-    if task == "regress":
-        errors = (rows["truth"] - rows["prediction"]).abs()
-        facts = {"error": _mean(errors, weights)}
-        if (rows["truth"] > 0).all():
-            relative = np.quantile(errors / rows["truth"], 0.5, weights=weights, method="inverted_cdf")
-            facts["relative_error"] = float(f"{relative:.2g}")
-        return facts
-    right = rows["truth"] == rows["prediction"]
-    facts = {"accuracy": _mean(right, weights)}
-    if positive is not None:
-        actual = rows["truth"] == positive
-        facts["sensitivity"] = _mean(right[actual], weights[actual])
-        facts["specificity"] = _mean(right[~actual], weights[~actual])
-    return facts
-
-
-def shape_of(values: np.ndarray) -> dict[str, float]:
-    """What a remark on a skewed target needs. `largest` is rounded up."""
-    median = middle_mean(values)
-    return {"skewness": float(skew(values)), "median": median, "largest": outward(median, values.max())[1]}
-
-
-def class_tables(rows: pd.DataFrame, positive: Any) -> dict[str, pd.DataFrame]:
+def class_tables(rows: pd.DataFrame, positive: Hashable | None) -> dict[str, pd.DataFrame]:
     """The `confusion` of the classes and, if the model gives probabilities, their `curves` and `calibration`.
 
     A class of fewer than five rows is not shown.
@@ -63,10 +34,6 @@ def class_tables(rows: pd.DataFrame, positive: Any) -> dict[str, pd.DataFrame]:
             parts = {str(label): summarise(rows, rows["truth"] == label, rows[columns[label]]) for label in shown}
             tables[name] = pd.concat(parts, names=["class"]).reset_index(level=0).reset_index(drop=True)
     return tables
-
-
-def _mean(values: pd.Series, weights: pd.Series) -> float:
-    return float(np.average(values, weights=weights)) if weights.any() else np.nan
 
 
 def _confusion(rows: pd.DataFrame, classes: pd.Index) -> pd.DataFrame:
@@ -111,7 +78,7 @@ def _calibration(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) 
     cuts = round_cuts(probability, equal_shares(count), _least_predictions(rows))
     for _, part in rows.groupby(range_of(probability, cuts)):
         weights = part["weight"]
-        observed = _mean(actual[part.index], weights)
+        observed = weighted_mean(actual[part.index], weights)
         low, high = wilson(observed, weights.sum() ** 2 / (weights**2).sum() / repeats)
-        bins.append((_mean(probability[part.index], weights), observed, low, high, round(len(part) / repeats)))
+        bins.append((weighted_mean(probability[part.index], weights), observed, low, high, round(len(part) / repeats)))
     return pd.DataFrame(bins, columns=["predicted", "observed", "low", "high", "rows"])

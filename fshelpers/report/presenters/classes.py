@@ -1,0 +1,112 @@
+"""A study of classes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.core.messages import listed
+from fshelpers.core.target import Classes
+from fshelpers.models.metrics import positive_class
+from fshelpers.report.class_tables import class_tables
+from fshelpers.report.findings import Findings, Setting
+from fshelpers.report.numbers import percent
+from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
+from fshelpers.report.question import Question
+from fshelpers.report.summaries import OTHER, common_labels, weighted_mean
+from fshelpers.stats.intervals import wilson
+
+MOST_PROFILED_CLASSES = 6
+MOST_STRAYS = 0.1  # of a second cohort, in classes that training left out as too rare
+
+
+class ClassPresenter(Presenter[Classes]):
+    """Of two classes, all is said of the positive one."""
+
+    loss = "log-loss"
+
+    def counts(self, target: Classes) -> dict[str, Any]:
+        positive = positive_class(target)
+        counts = pd.Series(target.labels).astype(str).value_counts().to_dict()
+        return {"class_counts": counts, "positive": None if positive is None else str(positive)}
+
+    def informative_share(self, target: Classes) -> float:
+        commonest = max(np.bincount(target.values).max() / len(target.values), 0.5)
+        return 4 * commonest * (1 - commonest)
+
+    def in_units(self, rows: pd.DataFrame, target: Classes) -> dict[str, float]:
+        rows = rows[rows["weight"] > 0]
+        right, weights = rows["truth"] == rows["prediction"], fold_weights(rows)
+        facts = {"accuracy": weighted_mean(right, weights)}
+        if (positive := positive_class(target)) is not None:
+            actual = rows["truth"] == positive
+            facts["sensitivity"] = weighted_mean(right[actual], weights[actual])
+            facts["specificity"] = weighted_mean(right[~actual], weights[~actual])
+        return facts
+
+    def cohort_facts(self, rows: pd.DataFrame, target: Classes) -> dict[str, float]:
+        return self.in_units(rows, target) | {"right": float((rows["prediction"] == rows["truth"]).sum())}
+
+    def for_effects(self, target: Classes) -> Classes:
+        """Odds are of the second class."""
+        return Classes(1 - target.values, target.classes[::-1]) if target.positive == 0 else target
+
+    def performance_tables(self, rows: pd.DataFrame, target: Classes) -> dict[str, pd.DataFrame]:
+        return class_tables(rows, positive_class(target))
+
+    def group_summary(self, target: Classes) -> GroupSummary:
+        """The share of the positive class, or else of each common one, with its 95% interval."""
+        labels = pd.Series(target.labels).astype(str)
+        if target.n_classes == 2:
+            pooled, shown = labels.to_numpy(), [str(positive_class(target))]
+        else:
+            common = common_labels(labels, MOST_PROFILED_CLASSES)
+            pooled = labels.where(labels.isin(common), OTHER).to_numpy()
+            shown = list(dict.fromkeys([*common, *pooled]))
+        return lambda rows, weights: [(label, *_share(pooled[rows] == label, weights)) for label in shown]
+
+    def cohort_truth(self, y: pd.Series, target: Classes, question: Question) -> CohortTruth:
+        codes = pd.Index(target.classes.astype(object)).get_indexer(y.astype(object))
+        unknown = codes < 0
+        if unknown.mean() > (MOST_STRAYS if "rare_classes" in question.left_out else 0):
+            raise ValueError(
+                f"The test table has {listed(y[unknown].unique())} in {y.name!r}, which the training table "
+                f"lacks; it has {listed(target.classes)}. Spell the classes alike, or leave those rows out."
+            )
+        return CohortTruth(target.class_labels[codes], unknown, "their class was too rare to learn")
+
+    def expectation(self, found: Findings, baseline: str) -> str:
+        setting, facts = found.setting, found.in_units
+        if setting.positive is not None:
+            return (
+                f"the model finds {percent(facts['sensitivity'])} of those where {setting.target} is "
+                f"{setting.positive}, and wrongly flags {percent(1 - facts['specificity'])} of the others."
+            )
+        commonest = max(setting.class_counts.values()) / setting.rows
+        return (
+            f"the model names the right class {percent(facts['accuracy'])} of the time. The commonest class "
+            f"holds {percent(commonest)} of the rows."
+        )
+
+    def decision(self, found: Findings) -> str:
+        if found.threshold is None:
+            return ""
+        return (
+            f"It predicts {found.setting.positive} where that class's probability is above {percent(found.threshold)}. "
+            "If one kind of mistake costs more than the other, apply a threshold of your own to the probabilities."
+        )
+
+    def profile_axis(self, setting: Setting) -> str:
+        return "share of the rows" if setting.positive is None else f"share with {setting.target} = {setting.positive}"
+
+    def profile_bars(self, setting: Setting) -> str:
+        return "" if setting.positive is None else super().profile_bars(setting)
+
+    def effects_model(self, found: Findings) -> str:
+        outcome = "" if found.setting.positive is None else f", for {found.tables['effects']['outcome'].iloc[0]}"
+        return f"logistic model of the chosen features{outcome}."
+
+
+def _share(hits: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
+    share = float(np.average(hits, weights=weights))
+    return share, *wilson(share, weights.sum() ** 2 / (weights**2).sum())

@@ -1,0 +1,74 @@
+"""A study of a numeric target."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import skew
+
+from fshelpers.core.disclosure import middle_mean
+from fshelpers.core.target import Numbers
+from fshelpers.core.target.outliers import find_slips
+from fshelpers.report.findings import Findings, Setting
+from fshelpers.report.numbers import amount
+from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
+from fshelpers.report.question import Question
+from fshelpers.report.residuals import residual_tables
+from fshelpers.report.summaries import central_range, outward, weighted_mean
+
+
+class NumberPresenter(Presenter[Numbers]):
+    """Errors are told in the target's own units."""
+
+    loss = "squared error"
+
+    def in_units(self, rows: pd.DataFrame, target: Numbers) -> dict[str, float]:
+        rows = rows[rows["weight"] > 0]
+        errors, weights = (rows["truth"] - rows["prediction"]).abs(), fold_weights(rows)
+        facts = {"error": weighted_mean(errors, weights)}
+        if (rows["truth"] > 0).all():
+            relative = np.quantile(errors / rows["truth"], 0.5, weights=weights, method="inverted_cdf")
+            facts["relative_error"] = float(f"{relative:.2g}")
+        return facts
+
+    def nested_facts(self, rows: pd.DataFrame, baseline: pd.DataFrame, target: Numbers) -> dict[str, float]:
+        """With the shape of the target, for a remark on its skew. `largest` is rounded up."""
+        values = target.winsorised().values
+        median = middle_mean(values)
+        return self.in_units(rows, target) | {
+            "baseline_error": self.in_units(baseline, target)["error"],
+            "skewness": float(skew(values)),
+            "median": median,
+            "largest": outward(median, values.max())[1],
+        }
+
+    def performance_tables(self, rows: pd.DataFrame, target: Numbers) -> dict[str, pd.DataFrame]:
+        return residual_tables(rows.drop_duplicates("row"))
+
+    def group_summary(self, target: Numbers) -> GroupSummary:
+        """The mean, with the quartiles."""
+
+        def mean(rows: np.ndarray, weights: np.ndarray) -> list[tuple[str, float, float, float]]:
+            low, high = central_range(target.values[rows], weights, 0.5)
+            return [("", np.average(target.values[rows], weights=weights), low, high)]
+
+        return mean
+
+    def cohort_truth(self, y: pd.Series, target: Numbers, question: Question) -> CohortTruth:
+        """A few rows say little of what is usual, so a wild value must stand out among the training values too."""
+        values = y.to_numpy(dtype=float)
+        slips = find_slips(np.concatenate([values, target.values]))
+        wild = np.isin(np.arange(len(values)), slips) & ("target_outliers" not in question.as_is)
+        return CohortTruth(values, wild, "their target lies far beyond all other values")
+
+    def expectation(self, found: Findings, baseline: str) -> str:
+        error, otherwise = (amount(found.in_units[key], found.setting.unit) for key in ("error", "baseline_error"))
+        target = found.setting.target
+        return f"the predicted {target} is off by about {error} on average, against {otherwise} for {baseline}."
+
+    def profile_axis(self, setting: Setting) -> str:
+        return f"mean {setting.target}"
+
+    def profile_bars(self, setting: Setting) -> str:
+        return "A bar spans the middle half of the rows, rounded outward."
+
+    def effects_model(self, found: Findings) -> str:
+        return f"linear model of the chosen features, in the units of {found.setting.target}."
