@@ -12,7 +12,7 @@ from fshelpers.core.target import as_target
 from fshelpers.datasets.bundled import available, bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.plots.style import use_style
-from fshelpers.selection.mrmr.chance import ChanceFeatureWarning
+from fshelpers.selection.mrmr.remark import ChanceFeatureWarning
 
 
 def start(dataset: str, target: str | int | None = None) -> Dataset:

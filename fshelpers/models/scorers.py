@@ -1,4 +1,7 @@
-"""Scores that scikit-learn lacks, refuses when a fold lacks a class, or spends a millisecond on checking."""
+"""Scores that scikit-learn lacks, refuses when a fold lacks a class, or spends a millisecond on checking.
+
+A nested search scores hundreds of small folds. On WDBC, `sklearn.metrics` would add a seventh to its time.
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -9,8 +9,7 @@ import pickle
 import subprocess
 import sys
 import tarfile
-import time
-import warnings
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,11 +17,12 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
+from fshelpers.models.learners import as_learner
 from fshelpers.models.metrics import read_metric
-from fshelpers.models.predictor import Predictor
 from fshelpers.selection.auto.ranked import RankedSelector
-from fshelpers.selection.scoring import tuned_by_name
+from fshelpers.selection.scorer import tuned_for
 from tests.benchmarks.choosing import tables
+from tests.benchmarks.final_model import score
 
 ROOT = Path(__file__).parents[2]
 WITH_ROWS = "a7b87c7"
@@ -34,7 +34,7 @@ SIZES = {  # the median number of features that AutoSelector keeps
 
 
 def tuned_folds(draws):
-    """For each table and fold: its name, the unfitted model, and the training and test rows of the kept features."""
+    """For each table and fold: its name, the recipe as plain values, and the two sides of the kept features."""
     for name, size in SIZES.items():
         X, y = tables.load(name)
         task = "regress" if name in tables.NUMERIC_TARGETS else "classify"
@@ -42,21 +42,9 @@ def tuned_folds(draws):
             kept = X.iloc[:, RankedSelector("consensus", size, task=task).fit(X.iloc[train], y.iloc[train]).order_]
             design = Design.read(kept.iloc[train], y.iloc[train], task)
             metric = read_metric("balanced_accuracy" if task == "classify" else "r2", design.target)
-            model = tuned_by_name("auto", design, np.arange(size), metric)
-            yield name, model, (kept.iloc[train], y.iloc[train]), (kept.iloc[test], y.iloc[test])
-
-
-def score(folds):
-    """The points of the final model in each fold, and the seconds of its fit."""
-    warnings.filterwarnings("ignore", "Column ")  # a test fold may hold labels that its training rows lack
-    rows = []
-    for name, model, train, (X_test, y_test) in folds:
-        task = model.recipe.task
-        began = time.process_time()
-        predictor = Predictor(model, task).fit(*train)
-        seconds = time.process_time() - began
-        rows.append((name, tables.points(y_test, predictor.predict(X_test), task == "classify"), seconds))
-    return pd.DataFrame(rows, columns=["table", "points", "seconds"]).set_index("table")
+            recipe = asdict(tuned_for(as_learner("auto"), design, np.arange(size), metric).recipe)
+            recipe["calibration"] = recipe["calibration"] and tuple(recipe["calibration"])
+            yield name, recipe, (kept.iloc[train], y.iloc[train]), (kept.iloc[test], y.iloc[test])
 
 
 def score_with_rows(folds):
@@ -68,8 +56,8 @@ def score_with_rows(folds):
             archive.extractall(folder, filter="data")
         (folder / "folds").write_bytes(pickle.dumps(folds))
         script = (
-            "import pandas as pd; from tests.benchmarks.bench_quality_saved_model import score; "
-            "score(pd.read_pickle('folds')).to_pickle('scores')"
+            "import pandas as pd; from tests.benchmarks.final_model import score; "
+            "score(pd.read_pickle('folds'), 'fshelpers.validation.models').to_pickle('scores')"
         )
         path = os.pathsep.join([name, str(ROOT)])
         subprocess.run([sys.executable, "-c", script], cwd=folder, env=os.environ | {"PYTHONPATH": path}, check=True)
@@ -92,4 +80,4 @@ def compare(before, after):
 
 if __name__ == "__main__":
     folds = list(tuned_folds([int(draw) for draw in sys.argv[1:]] or DRAWS))
-    compare(score_with_rows(folds), score(folds))
+    compare(score_with_rows(folds), score(folds, "fshelpers.models"))

@@ -92,4 +92,6 @@ def test_golubs_zyxin_is_allowed_and_the_test_patients_are_scored(report, refere
     assert summary["without"]["columns"] == ["X95735_at"] and "X95735_at" in summary["selected"]
     assert summary["test"]["rows"] == 34 and summary["test"]["score"] > 0.85
     assert f"Second cohort {summary['test']['score']:.3f}" in first_screen and "Without X95735_at" in first_screen
+    low, high = summary["test"]["interval"]
+    assert 0.5 < low < summary["test"]["score"] <= high <= 1 and high - low > 0.1  # 34 patients allow no less
     assert "(Zyxin)" in first_screen and first_screen.count("Warning.") == 1

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -9,8 +9,9 @@ from sklearn.svm import SVC
 
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
-from fshelpers.datasets.generators import make_noise, make_xor
+from fshelpers.datasets.generators import make_xor
 from fshelpers.selection.auto.size_rule import choose
+from tests.selection.noise import MOST_FALSE_SIGNALS, false_signals
 
 WDBC = fs.load_dataset("wdbc")
 
@@ -47,10 +48,8 @@ def test_a_pair_that_matters_only_together_is_found():
 @pytest.mark.filterwarnings("ignore::fshelpers.core.messages.NoSignalWarning")
 @pytest.mark.parametrize("structure", ["independent", "grouped", "time_ordered"])
 def test_noise_is_seldom_taken_for_signal(structure):
-    selector = fs.AutoSelector(cv=5, time_ordered=structure == "time_ordered")
-    tables = [make_noise(120, 6, structure=structure, seed=seed) for seed in range(6)]
-    verdicts = [selector.fit(data.X, data.y, groups=data.set_aside.get("group")).verdict_ for data in tables]
-    assert verdicts.count("no_signal") >= 5
+    selector = fs.AutoSelector(LogisticRegression(), cv=5, time_ordered=structure == "time_ordered")
+    assert false_signals(selector, structure) <= MOST_FALSE_SIGNALS
 
 
 def test_no_signal_keeps_nothing_and_says_why():

@@ -15,8 +15,9 @@ from sklearn.model_selection import cross_val_score
 
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
-from fshelpers.datasets.generators import make_noise, make_xor
+from fshelpers.datasets.generators import make_xor
 from fshelpers.models import trees
+from tests.selection.noise import MOST_FALSE_SIGNALS, false_signals
 
 
 def table(rows=300, columns=10, seed=0):
@@ -162,9 +163,7 @@ def test_a_skewed_target_is_modelled_on_a_log_scale_and_a_wild_value_does_no_har
 @pytest.mark.parametrize("structure", ["independent", "grouped", "time_ordered"])
 def test_noise_is_seldom_taken_for_signal(structure):
     selector = fs.AutoSelector("auto", cv=3, time_ordered=structure == "time_ordered")
-    tables = [make_noise(120, 5, structure=structure, seed=seed) for seed in range(4)]
-    verdicts = [selector.fit(data.X, data.y, groups=data.set_aside.get("group")).verdict_ for data in tables]
-    assert verdicts.count("no_signal") >= 3
+    assert false_signals(selector, structure) <= MOST_FALSE_SIGNALS
 
 
 def test_a_time_to_an_event_gets_cox_regression():

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 
 import fshelpers as fs
 from fshelpers.core.target.outliers import OutlierWarning
-from fshelpers.selection.mrmr.chance import ChanceFeatureWarning
+from fshelpers.selection.mrmr.remark import ChanceFeatureWarning
 from tests.selection.test_contract import each, make
 
 

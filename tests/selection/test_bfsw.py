@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import fshelpers as fs
 from fshelpers.core.design import Design
 from fshelpers.core.messages import NoSignalWarning
-from fshelpers.selection.bfsw import judge as bfsw_judge
+from fshelpers.selection.bfsw import scorer as bfsw_scorer
 from fshelpers.selection.bfsw.rows import lay_out
 
 
@@ -32,8 +32,8 @@ def labelled(seed=0):
 @pytest.fixture
 def trainings(monkeypatch):
     """The first weights and the problem of each network that a search trains."""
-    seen, train = [], bfsw_judge.train
-    monkeypatch.setattr(bfsw_judge, "train", lambda *job: seen.append(job[:2]) or train(*job))
+    seen, train = [], bfsw_scorer.train
+    monkeypatch.setattr(bfsw_scorer, "train", lambda *job: seen.append(job[:2]) or train(*job))
     return seen
 
 

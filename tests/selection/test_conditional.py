@@ -11,6 +11,7 @@ import fshelpers as fs
 from fshelpers.datasets.generators import make_xor
 from fshelpers.selection.conditional import selector
 from tests.benchmarks import conditional_tables as tables
+from tests.selection.noise import MOST_FALSE_SIGNALS, SEEDS
 
 pytestmark = pytest.mark.filterwarnings("ignore::fshelpers.core.messages.NoSignalWarning", "error::RuntimeWarning")
 
@@ -66,7 +67,7 @@ def test_a_pair_that_matters_only_together_is_found_among_many():
     ids=["independent", "grouped", "in time", "confounded", "confounded survival"],
 )
 def test_noise_is_seldom_kept(make):
-    assert sum(bool(fit(make(seed)).clusters_) for seed in range(5)) <= 1
+    assert sum(bool(fit(make(seed)).clusters_) for seed in SEEDS) <= MOST_FALSE_SIGNALS
 
 
 def test_groups_that_are_not_declared_do_mislead():

@@ -9,6 +9,7 @@ from fshelpers.datasets.cohort import HAZARD_RATIOS, make_cohort
 from fshelpers.stats.cox import ridge_cox
 from fshelpers.stats.partial_likelihood import PartialLikelihood
 from tests.benchmarks.bench_quality_survival import load, nested, says_no_signal, shuffled
+from tests.selection.noise import MOST_FALSE_SIGNALS, SEEDS
 
 
 def test_the_cohort_has_the_hazard_ratios_that_it_states():
@@ -33,4 +34,4 @@ def test_fewer_features_keep_up_with_ridge_cox_on_all(reference_data, name, ridg
 @pytest.mark.parametrize("censored", [0.3, 0.8])
 def test_a_shuffled_target_has_no_signal(censored):
     assert 1 - shuffled(censored, 50)[1]["died"].mean() == pytest.approx(censored, abs=0.01)
-    assert sum(says_no_signal("auto", censored, seed) for seed in (50, 51, 52)) >= 2
+    assert sum(not says_no_signal("auto", censored, 50 + seed) for seed in SEEDS) <= MOST_FALSE_SIGNALS

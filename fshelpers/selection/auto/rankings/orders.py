@@ -17,8 +17,8 @@ from fshelpers.models.trees import trees_are_available
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.auto.rankings import methods as names
-from fshelpers.selection.auto.rankings.chance import chance_behind, count_shown, marginal_p_values, next_adds
 from fshelpers.selection.auto.rankings.stepwise import by_forward_steps
+from fshelpers.selection.auto.rankings.trimming import chance_behind, count_shown, marginal_p_values, next_adds
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector
 

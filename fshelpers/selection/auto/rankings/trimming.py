@@ -1,13 +1,12 @@
 """Keeping a feature whose relevance is within chance behind the useful ones."""
 
 import numpy as np
-from scipy.special import chdtrc
 
 from fshelpers.core.design import Design
 from fshelpers.models.kernel import pilot_importances
 from fshelpers.models.rows import TrainingRows
-from fshelpers.models.trees import correlations, tree_importances, trees_are_available
-from fshelpers.selection.mrmr.chance import p_values
+from fshelpers.models.trees import tree_importances, trees_are_available
+from fshelpers.selection.chance import p_values
 
 HEAD = 20
 WITHIN_CHANCE, BEYOND_CHANCE = 0.05, 0.001
@@ -18,10 +17,8 @@ def marginal_p_values(design: Design, rows: TrainingRows, owners: np.ndarray, un
     """By position, for each unit: the least of its tests of binned information and of correlation with the target."""
     least = np.ones(len(unit_of))
     if design.target.task != "survival":  # the spread of martingale residuals depends on the length of the follow-up
-        np.minimum.at(least, unit_of, p_values(design, 1))
-    spread = (rows.weights**2 @ rows.X**2) * rows.Y.var(axis=0).sum()
-    degrees = max(rows.Y.shape[1] - 1, 1)
-    np.minimum.at(least, owners, chdtrc(degrees, degrees * correlations(rows) / np.maximum(spread, 1e-300)))
+        np.minimum.at(least, unit_of, p_values.of_information(design))
+    np.minimum.at(least, owners, p_values.of_correlation(rows.X, rows.Y, rows.weights))
     return least
 
 
@@ -55,7 +52,7 @@ def count_shown(order: np.ndarray, size: int, p: np.ndarray, rows: TrainingRows,
 def next_adds(order: np.ndarray, size: int, rows: TrainingRows, owners: np.ndarray) -> bool:
     """Whether the feature after the first `size` has a partial regression coefficient far beyond chance."""
     columns = _columns_of(order[: size + 1], order, owners)
-    p = _partial_p_values(rows.with_columns(columns))[owners[columns] == order[size]]
+    p = p_values.of_partial_regression(rows.X[:, columns], rows.Y)[owners[columns] == order[size]]
     return bool(p.min() < WITHIN_CHANCE / (len(p) * len(order)))
 
 
@@ -66,22 +63,10 @@ def _columns_of(features: np.ndarray, order: np.ndarray, owners: np.ndarray) -> 
 
 def _useful_together(rows: TrainingRows, owners: np.ndarray, level: float = BEYOND_CHANCE) -> np.ndarray:
     """The features with a clear partial regression coefficient, or with a large share in a flexible model."""
-    useful = list(owners[_partial_p_values(rows) < level])
+    useful = list(owners[p_values.of_partial_regression(rows.X, rows.Y) < level])
     importances = [pilot_importances(rows, np.ones(len(owners)))]
     importances += [tree_importances(rows)] if trees_are_available() else []
     for own in importances:
         totals = np.bincount(owners, own)
         useful += list(np.flatnonzero(totals > LARGE_SHARE * totals.sum() / len(set(owners))))
     return np.array(useful, dtype=np.intp)
-
-
-def _partial_p_values(rows: TrainingRows) -> np.ndarray:
-    X, Y = (part - part.mean(axis=0) for part in (rows.X, rows.Y))
-    spare = len(X) - X.shape[1] - 1
-    if spare < 10:
-        return np.ones(X.shape[1])
-    inverse = np.linalg.inv(X.T @ X + np.eye(X.shape[1]))
-    coefficients = inverse @ (X.T @ Y)
-    noise = max(((Y - X @ coefficients) ** 2).sum() / spare, 1e-300)
-    degrees = max(Y.shape[1] - 1, 1)
-    return chdtrc(degrees, degrees * (coefficients**2).sum(axis=1) / (np.diag(inverse) * noise))

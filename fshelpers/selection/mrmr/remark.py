@@ -4,11 +4,10 @@ import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import listed
-from fshelpers.information.binned import Binned
 from fshelpers.information.estimator import Estimator
+from fshelpers.selection.chance import p_values
 
 RISK = 0.05
-BINS = 5
 MOST_RIVALS = 32  # the most relevant ones; testing all would cut the whole table into bins again
 
 
@@ -21,21 +20,19 @@ def remark_on_chance(
 ) -> tuple[str, Warning | None]:
     """A sentence on the chosen features that are within chance, and a warning if one displaced a relevant feature."""
     table = design.table
-    weak = p_values(design.with_features(chosen), threads) > RISK
+    weak = p_values.of_information(design.with_features(chosen), threads) > RISK
     if not weak.any():
         return "", None
     remark = f"The relevance of {listed(table.names[chosen[weak]])} is within chance."
     rivals = np.setdiff1d(np.flatnonzero(estimator.varies), [*design.keep, *chosen[: weak.argmax() + 1]])
     rivals = rivals[np.argsort(-estimator.relevance(design.target)[rivals], kind="stable")[:MOST_RIVALS]]
-    if not rivals.size or not (p_values(design.with_features(rivals), threads) <= RISK / len(table.names)).any():
+    if (
+        not rivals.size
+        or not (p_values.of_information(design.with_features(rivals), threads) <= RISK / len(table.names)).any()
+    ):
         return remark, None
     remark += (
         " The difference scheme takes such a feature ahead of relevant ones because it repeats nothing;"
         ' scheme="quotient" puts it last.'
     )
     return remark, ChanceFeatureWarning(remark)
-
-
-def p_values(design: Design, threads: int) -> np.ndarray:
-    """The G-test of each feature against the target, in so few bins that it holds its level on few rows."""
-    return Binned(design.table, BINS, "quantile", False, threads, design.weights).p_values(design.target)
