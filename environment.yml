@@ -11,6 +11,7 @@ dependencies:
   - joblib>=1.4
   - jupyter_core>=5.7
   - jupyterlab>=4.2
+  - lazy-loader>=0.4
   - lightgbm>=4.6
   - matplotlib-base>=3.9
   - nbconvert-core>=7.16

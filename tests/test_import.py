@@ -30,9 +30,9 @@ def test_every_public_name_has_a_docstring():
     assert [name for name in fs.__all__ if not getattr(fs, name).__doc__] == []
 
 
-def test_type_checkers_see_each_public_name():
-    source = Path(fs.__file__).read_text(encoding="utf-8")
-    assert sorted(re.findall(r"import (\w+) as \1$", source, re.MULTILINE)) == fs.__all__
+def test_the_changelog_opens_with_this_version():
+    changelog = (Path(__file__).parents[1] / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.findall("^## (.*)", changelog, re.MULTILINE)[0] == fs.__version__
 
 
 def test_imports_follow_the_flow_of_the_data():

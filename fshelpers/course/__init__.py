@@ -1,8 +1,5 @@
-"""What the lessons use besides the methods: their table, self-checks, quizzes, sliders and computed sentences."""
+"""What the lessons use besides the methods: their data, self-checks, quizzes, sliders and figures."""
 
-from fshelpers.core.lazy import lazy_names
+import lazy_loader
 
-__all__, __getattr__, __dir__ = lazy_names(
-    __name__,
-    {"lesson": ["start", "say"], "checking": ["check"], "quizzing": ["quiz", "check_quiz"], "sliders": ["slider"]},
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,1 +1,5 @@
-"""Figures that serve one lesson."""
+"""The figures of the lessons."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -40,7 +40,7 @@ def clinic_graph() -> Figure:
     return figure
 
 
-def discoveries(counts: pd.DataFrame, planted: int) -> Figure:
+def discoveries_by_method(counts: pd.DataFrame, planted: int) -> Figure:
     """For each method, a bar of its `true` findings and one of its `false` ones."""
     figure, axes = canvas(7.5, 3.6)
     places = np.arange(len(counts))

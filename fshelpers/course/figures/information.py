@@ -97,9 +97,8 @@ def plot_relevance(bits: pd.DataFrame, chance: pd.Series, name: str) -> Figure:
     return figure
 
 
-def plot_fano(bound: pd.Series, columns: pd.DataFrame) -> Figure:
+def plot_fano(bound: pd.Series, features: pd.DataFrame) -> Figure:
     """The least error for each H(Y | X), as `bound`; and each feature's `conditional entropy`, `error` and `spread`."""
-    features = columns.rename(columns={"doubt": "conditional entropy"})  # as the first release's lesson calls it
     figure, axes = canvas()
     axes.fill_between(bound.index, bound, color=GREY, alpha=0.3, linewidth=0, label="ruled out by Fano's inequality")
     axes.plot(bound.index, bound, color=INK)
@@ -124,6 +123,3 @@ def _draw_estimates(axes: Axes, estimates: pd.DataFrame, against: str, truth: fl
     axes.set_xticks(values[:: -(-len(values) // 8)])
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.minorticks_off()
-
-
-plot_flattery = plot_bias  # the name that the first release's lesson imports

@@ -33,7 +33,7 @@ def plot_search(history: pd.DataFrame) -> Figure:
     return figure
 
 
-def plot_step(history: pd.DataFrame, step: int, probes: np.ndarray | None = None) -> Figure:
+def plot_search_step(history: pd.DataFrame, step: int, probes: np.ndarray | None = None) -> Figure:
     """The whole search with `step` marked, beside the ranked list that this step cut and, if given, the probes."""
     line = history.loc[step]
     parent = history.loc[0 if step == 0 else line["parent"]]

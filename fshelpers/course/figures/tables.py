@@ -120,8 +120,3 @@ def _draw_chain(axes: Axes, labels: Sequence[str], height: float, colour: str) -
             arrow = {"arrowstyle": "->", "color": INK, "shrinkA": 6, "shrinkB": 6}
             axes.annotate("", (0, 0.5), (1, 0.5), xycoords=text, textcoords=previous, arrowprops=arrow)
         previous = text
-
-
-# The names that the first release's lessons import.
-plot_gaps = plot_missing
-plot_filling = plot_imputation

@@ -1,13 +1,10 @@
 """Figures for series and their forecasts."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fshelpers.core.folds import Fold
 from fshelpers.course.figures.regression import model_colours, selector_label
-from fshelpers.plots.style import BLUE, COLOURS, GREY, ORANGE, canvas, colours, plain
+from fshelpers.plots.style import COLOURS, GREY, canvas, colours, plain
 
 
 def plot_series(series: pd.Series | pd.DataFrame, title: str, label: str) -> Figure:
@@ -19,19 +16,6 @@ def plot_series(series: pd.Series | pd.DataFrame, title: str, label: str) -> Fig
     axes.set(title=title, xlabel=_time_label(frame), ylabel=label)
     if frame.shape[1] > 1:
         axes.legend()
-    return figure
-
-
-def plot_folds(schemes: dict[str, Sequence[Fold]]) -> Figure:
-    """The training and the test rows of each fold, a panel for each way of splitting."""
-    figure, panels = canvas(8.5, 2.8, ncols=len(schemes), sharey=True, squeeze=False)
-    for axes, (name, folds) in zip(panels[0], schemes.items(), strict=True):
-        for rows, colour, role in zip(zip(*folds, strict=True), (BLUE, ORANGE), ("train", "test"), strict=True):
-            lines = axes.eventplot(rows, lineoffsets=range(1, len(folds) + 1), linelengths=0.7, colors=colour)
-            lines[0].set_label(role)
-        axes.set(title=name, xlabel="Row, in time order", yticks=range(1, len(folds) + 1))
-    panels[0, 0].set_ylabel("Fold")
-    panels[0, -1].legend(loc="lower right")
     return figure
 
 
