@@ -15,6 +15,7 @@ from .networks.rbf import RBFNetworkClassifier as RBFNetworkClassifier
 from .networks.rbf import RBFNetworkRegressor as RBFNetworkRegressor
 from .networks.relevance import probe_threshold as probe_threshold
 from .networks.relevance import relevance_index as relevance_index
+from .pickles import load_pickle as load_pickle
 from .report.api import load_study as load_study
 from .report.api import study as study
 from .selection.auto import AutoSelector as AutoSelector

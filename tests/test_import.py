@@ -37,7 +37,7 @@ def test_the_changelog_opens_with_this_version():
 
 def test_imports_follow_the_flow_of_the_data():
     tiers = ["core", "stats", "datasets information networks", "models", "selection", "evaluation"]
-    tiers += ["plots", "report", "course", "running"]
+    tiers += ["pickles plots", "report", "course", "running"]
     tier = {package: number for number, names in enumerate(tiers) for package in names.split()}
     root = Path(fs.__file__).parent
     imports = {
