@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fshelpers.core.risk_table import RiskTable
 from fshelpers.core.target import Numbers, Survival
 
 GOLDEN = (np.sqrt(5) - 1) / 2
@@ -15,9 +16,9 @@ def completed(target: Survival, weights: np.ndarray | None) -> Numbers:
     chances, by an evenly spread sequence in place of a seed. A row that is drawn to outlive them all gets 0.
     """
     weights = np.ones(len(target.time)) if weights is None else weights / weights.max()
-    _, moment = np.unique(target.time, return_inverse=True)
-    at_risk = np.cumsum(np.bincount(moment, weights)[::-1])[::-1]
-    after = np.cumprod(1 - np.bincount(moment, weights * target.event) / at_risk)
+    table = RiskTable(target.time)
+    after = np.cumprod(1 - table.hazard(target.event, weights))
+    moment = table.last.copy()
     censored = np.flatnonzero(~target.event)
     censored = censored[np.argsort(moment[censored], kind="stable")]
     draws = after[moment[censored]] * (np.arange(1, len(censored) + 1) * GOLDEN % 1)

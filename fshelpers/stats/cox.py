@@ -1,11 +1,12 @@
 """Penalised Cox models on a standardised matrix: ridge to predict, and an elastic-net path to rank.
 
 A choice of features takes hundreds of fits. skglm compiles for half a minute in each new process, and statsmodels takes
-0.3 s for a small unpenalised fit, so the likelihood is handed to SciPy's and scikit-learn's solvers instead. The tests
+0.3 s for a small unpenalised fit, so the likelihood goes to Newton's method, SciPy or scikit-learn instead. The tests
 compare the result with statsmodels'.
 """
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,6 +15,7 @@ from sklearn.linear_model import enet_path
 from fshelpers.core.folds import Fold
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.target import Survival
+from fshelpers.stats.newton import MOST_STEPS, Derivatives, descend, newton
 from fshelpers.stats.partial_likelihood import PartialLikelihood
 
 # A ridge penalty is the number of columns over one of these: the variance of the risk score that it expects.
@@ -21,7 +23,6 @@ RISK_VARIANCES = 0.02 * 4.0 ** np.arange(7)
 TUNING_FOLDS = 3
 MOST_TUNING_ROWS = 4000
 MOST_NEWTON_COLUMNS = 64
-MOST_STEPS = 50
 L1_RATIO = 0.9
 PATH = np.geomspace(1, 0.002, 50)[1:]
 
@@ -58,26 +59,21 @@ def ridge_cox(
 ) -> np.ndarray:
     """The coefficients b that minimise ``loss(X b) + penalty |b|² / 2``: by Newton's method, or L-BFGS if many."""
 
-    def objective(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    def evaluate(coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         loss, expected = likelihood.evaluate(X @ coefficients)
         gradient = (expected - likelihood.events) @ X + penalty * coefficients
         return loss + penalty * (coefficients @ coefficients) / 2, gradient, expected
 
-    coefficients = np.zeros(X.shape[1]) if start is None else start
+    def objective(coefficients: np.ndarray) -> tuple[float, Derivatives]:
+        loss, gradient, expected = evaluate(coefficients)
+        return loss, lambda: (gradient, likelihood.information(X, X @ coefficients, expected) + ridge)
+
+    start = np.zeros(X.shape[1]) if start is None else start
     if X.shape[1] > MOST_NEWTON_COLUMNS:
         options = {"ftol": tolerance / 1e4}
-        return minimize(lambda b: objective(b)[:2], coefficients, jac=True, method="L-BFGS-B", options=options).x
-    loss, gradient, expected = objective(coefficients)
-    for _ in range(MOST_STEPS):
-        hessian = likelihood.information(X, X @ coefficients, expected) + penalty * np.eye(X.shape[1])
-        step = np.linalg.solve(hessian, gradient)
-        if gradient @ step < tolerance:
-            return coefficients - step
-        while (trial := objective(coefficients - step))[0] > loss:
-            step /= 2
-        coefficients = coefficients - step
-        loss, gradient, expected = trial
-    return coefficients
+        return minimize(lambda b: evaluate(b)[:2], start, jac=True, method="L-BFGS-B", options=options).x
+    ridge = penalty * np.eye(X.shape[1])
+    return newton(objective, start, tolerance)[0]
 
 
 def cox_path(X: np.ndarray, target: Survival, weights: np.ndarray | None = None, most: int = 100) -> np.ndarray:
@@ -130,12 +126,10 @@ def _elastic_net(
                 check_input=False,
                 tol=1e-5,
             )[1][:, 0]
-        step = solved - coefficients
-        while (trial := objective(coefficients + step))[0] > loss:
-            step /= 2
-        coefficients = coefficients + step
-        gain = loss - trial[0]
-        loss, expected = trial
+        if (reached := descend(objective, coefficients, solved - coefficients, loss)) is None:
+            break
+        gain = loss - reached[1]
+        coefficients, loss, expected = reached
         if gain < max(0.02, 1e-5 * len(X)):
             break
     return coefficients, expected
@@ -155,7 +149,7 @@ def _held_out_losses(
     X: np.ndarray, target: Survival, weights: np.ndarray, fold: Fold, penalties: np.ndarray
 ) -> Iterator[float]:
     """The loss on a fold's test rows at each penalty. A penalty is a prior, so a sample of the rows can choose it."""
-    train, test = (rows[:: -(-len(rows) // MOST_TUNING_ROWS)] for rows in fold)
+    train, test = (rows[:: ceil(len(rows) / MOST_TUNING_ROWS)] for rows in fold)
     fitting, testing = (PartialLikelihood(target.take(rows), weights[rows]) for rows in (train, test))
     known, unseen = X[train], X[test]
     if X.shape[1] > 2 * len(train):  # the coefficients lie in the span of the rows

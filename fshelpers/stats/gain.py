@@ -38,7 +38,8 @@ class HeldOut:
         """Of the model and of the baseline: log-loss, squared error, or each row's part of Cox's partial likelihood."""
         target = self.test.target
         if isinstance(target, Survival):
-            return self._cox_losses(target, self.own), self._cox_losses(target, self.baseline)
+            likelihood = self._likelihood(target)
+            return likelihood.row_losses(self.own[:, 0]), likelihood.row_losses(self.baseline[:, 0])
         if not target.is_class:
             return (target.values - self.own[:, 0]) ** 2, (target.values - self.baseline[:, 0]) ** 2
         own, plain = (np.maximum((given * target.matrix()).sum(axis=1), 1e-6) for given in (self.own, self.baseline))
@@ -48,7 +49,9 @@ class HeldOut:
         """What the baseline leaves unexplained, rows by outputs."""
         target = self.test.target
         if isinstance(target, Survival):
-            return (target.event - self._expected_events(target, self.baseline))[:, None]
+            likelihood = self._likelihood(target)
+            expected = likelihood.evaluate(self.baseline[:, 0])[1] / likelihood.weights
+            return (target.event - expected)[:, None]
         return target.matrix() - self.baseline
 
     def blocks(self) -> np.ndarray:
@@ -57,17 +60,8 @@ class HeldOut:
         count = int(np.clip(len(times) // ROWS_A_BLOCK, 1, BLOCKS_A_FOLD))
         return np.unique(np.searchsorted(np.sort(times), times) * count // len(times), return_inverse=True)[1]
 
-    def _expected_events(self, target: Survival, risk: np.ndarray) -> np.ndarray:
-        weights = np.maximum(self.weights, TINY)
-        return PartialLikelihood(target, weights).evaluate(risk[:, 0])[1] / weights
-
-    def _cox_losses(self, target: Survival, risk: np.ndarray) -> np.ndarray:
-        """The Poisson form, whose sum differs from minus the partial log-likelihood by the same for any risk."""
-        hazards = np.exp(np.maximum(risk[:, 0] - risk.max(), -200))
-        order = np.argsort(target.time, kind="stable")
-        at_risk = np.cumsum((np.maximum(self.weights, TINY) * hazards)[order][::-1])[::-1]
-        own_risk_set = at_risk[np.searchsorted(target.time[order], target.time)]
-        return target.event * (np.log(own_risk_set / hazards) - 1) + self._expected_events(target, risk)
+    def _likelihood(self, target: Survival) -> PartialLikelihood:
+        return PartialLikelihood(target, np.maximum(self.weights, TINY))
 
 
 class Gain(NamedTuple):

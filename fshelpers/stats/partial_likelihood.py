@@ -1,48 +1,73 @@
-"""Cox's partial likelihood, with Breslow's rule for tied times, in a few running sums over the rows."""
+"""Cox's partial likelihood, in a few running sums over the rows."""
+
+from typing import Literal
 
 import numpy as np
 
+from fshelpers.core.risk_table import RiskTable
 from fshelpers.core.target import Survival
+from fshelpers.stats.ties import Breslow, Efron
 
 # A risk this far below the highest counts as no lower, so that no sum of hazards underflows to 0.
-LEAST_RISK = -200.0
+LEAST_RISK = -300.0
+TIES: dict[str, type[Breslow | Efron]] = {"breslow": Breslow, "efron": Efron}
 
 
 class PartialLikelihood:
     """The likelihood of a risk score: the logarithm of each row's hazard, up to a constant.
 
-    A whole-number weight counts as that many copies of its row.
+    Breslow's rule for `ties` is faster, and under it a whole-number weight counts as that many copies of its row.
+    Efron's is less biased where many events are tied.
     """
 
-    def __init__(self, target: Survival, weights: np.ndarray | None = None) -> None:
+    def __init__(
+        self, target: Survival, weights: np.ndarray | None = None, ties: Literal["breslow", "efron"] = "breslow"
+    ) -> None:
         self.weights = np.ones(len(target.time)) if weights is None else weights
         self.events = self.weights * target.event
-        times = np.unique(target.time[self.events > 0])
-        self._lived = np.searchsorted(times, target.time, side="right")  # how many of those times each row was at risk
-        self._deaths = np.bincount(self._lived, self.events, len(times) + 1)[1:]
-        self._latest_first = np.argsort(-self._lived, kind="stable")
-        self._n_at_risk = self._sum_at_risk(np.ones(len(target.time))).astype(np.intp)
+        self._has_event = self.events > 0
+        self._table = RiskTable(target.time, np.unique(target.time[self._has_event]))
+        self._terms = TIES[ties](self._table, self.events)
 
     def evaluate(self, risk: np.ndarray) -> tuple[float, np.ndarray]:
         """Minus the log-likelihood, and the number of events that each row is expected to have had.
 
         The gradient by the risk is ``expected - events``: minus the weighted martingale residuals.
         """
-        risk = np.maximum(risk - risk.max(), LEAST_RISK)
-        hazards = self.weights * np.exp(risk)
-        at_risk = self._sum_at_risk(hazards)
-        baseline = np.zeros(len(at_risk) + 1)
-        np.cumsum(self._deaths / at_risk, out=baseline[1:])
-        return float(self._deaths @ np.log(at_risk) - self.events @ risk), hazards * baseline[self._lived]
+        risk, hazards, at_risk = self._hazards(risk)
+        counts = self._terms.counts
+        return float(counts @ np.log(at_risk) - self.events @ risk), hazards * self._terms.row_sums(counts / at_risk)
 
     def information(self, X: np.ndarray, risk: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """The Hessian of the loss by the coefficients of X, given what `evaluate` expected at this risk."""
-        hazards = self.weights * np.exp(np.maximum(risk - risk.max(), LEAST_RISK))
-        sums = np.cumsum((X * hazards[:, None])[self._latest_first], axis=0)[self._n_at_risk - 1]
-        means = sums * (np.sqrt(self._deaths) / self._sum_at_risk(hazards))[:, None]
+        _, hazards, at_risk = self._hazards(risk)
+        means = self._terms.risk_set_sums(X * hazards[:, None]) * (np.sqrt(self._terms.counts) / at_risk)[:, None]
         scaled = X * np.sqrt(expected)[:, None]
         return scaled.T @ scaled - means.T @ means
 
-    def _sum_at_risk(self, values: np.ndarray) -> np.ndarray:
-        """At each time of an event, the sum over the rows that are still followed."""
-        return np.bincount(self._lived, values, len(self._deaths) + 1)[:0:-1].cumsum()[::-1]
+    def score_residuals(self, X: np.ndarray, risk: np.ndarray) -> np.ndarray:
+        """Each row's part in the gradient of the log-likelihood by the coefficients of X."""
+        _, hazards, at_risk = self._hazards(risk)
+        means = self._terms.risk_set_sums(X * hazards[:, None]) / at_risk[:, None]
+        increments = (self._terms.counts / at_risk)[:, None]
+        observed = self.events[:, None] * (X - self._at_own_event(means))
+        expected = hazards[:, None] * (X * self._terms.row_sums(increments) - self._terms.row_sums(increments * means))
+        return observed - expected
+
+    def row_losses(self, risk: np.ndarray) -> np.ndarray:
+        """Each row's loss in the Poisson form, whose weighted sum is the whole loss. The weights must be positive."""
+        risk, _, at_risk = self._hazards(risk)
+        expected = np.exp(risk) * self._terms.row_sums(self._terms.counts / at_risk)
+        return self._has_event * (self._at_own_event(np.log(at_risk)) - risk - 1) + expected
+
+    def _hazards(self, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The risk relative to the highest, each row's weighted hazard, and their sum over each term's risk set."""
+        risk = np.maximum(risk - risk.max(), LEAST_RISK)
+        hazards = self.weights * np.exp(risk)
+        return risk, hazards, self._terms.risk_set_sums(hazards)
+
+    def _at_own_event(self, values: np.ndarray) -> np.ndarray:
+        """For each row, the mean of the terms' values at the time of its event; 0 for a censored row."""
+        found = np.zeros((len(self.events), *values.shape[1:]))
+        found[self._has_event] = self._terms.time_means(values)[self._table.last[self._has_event]]
+        return found

@@ -16,15 +16,44 @@ def trial(rows=200, columns=6, effects=(1.0, -0.7, 0.5), seed=0):
     return X, Survival.of(np.ceil(20 * np.minimum(time, end)), time <= end)
 
 
-def test_the_likelihood_and_its_derivatives_are_those_of_statsmodels():
+@pytest.mark.parametrize("ties", ["breslow", "efron"])
+def test_the_likelihood_and_its_derivatives_are_those_of_statsmodels(ties):
     X, target = trial()
     coefficients = np.linspace(-0.5, 0.5, 6)
-    peer = PHReg(target.time, X, target.event, ties="breslow")
-    likelihood = PartialLikelihood(target)
+    peer = PHReg(target.time, X, target.event, ties=ties)
+    likelihood = PartialLikelihood(target, ties=ties)
     loss, expected = likelihood.evaluate(X @ coefficients)
     assert loss == pytest.approx(-peer.loglike(coefficients))
     assert (likelihood.events - expected) @ X == pytest.approx(peer.score(coefficients))
     assert likelihood.information(X, X @ coefficients, expected) == pytest.approx(-peer.hessian(coefficients))
+
+
+def plain_parts(X, target, weights, risk, ties):
+    """Each row's loss and score residual, from a loop over the events and their risk sets."""
+    losses, scores = np.zeros(len(X)), np.zeros(X.shape)
+    for time in np.unique(target.time[target.event]):
+        tied = target.event & (target.time == time)
+        for k in range(tied.sum()):
+            present = (target.time >= time) - (k / tied.sum() * tied if ties == "efron" else 0)
+            hazards = present * weights * np.exp(risk)
+            observed = tied * weights / tied.sum()
+            expected = observed.sum() * hazards / hazards.sum()
+            losses += (observed * (np.log(hazards.sum()) - risk - 1) + expected) / weights
+            scores += (observed - expected)[:, None] * (X - hazards @ X / hazards.sum())
+    return losses, scores
+
+
+@pytest.mark.parametrize("ties", ["breslow", "efron"])
+@pytest.mark.parametrize("has_events", [True, False])
+def test_each_rows_parts_are_those_of_the_formula(ties, has_events):
+    X, target = trial(60)
+    target = Survival.of(target.time, target.event & has_events & (target.time > 1))  # some leave before any event
+    weights, risk = np.random.default_rng(1).uniform(0.2, 3, 60), X[:, 0]
+    likelihood = PartialLikelihood(target, weights, ties)
+    losses, scores = plain_parts(X, target, weights, risk, ties)
+    assert likelihood.row_losses(risk) == pytest.approx(losses)
+    assert likelihood.evaluate(risk)[0] == pytest.approx(weights @ losses)
+    assert likelihood.score_residuals(X, risk) == pytest.approx(scores)
 
 
 @pytest.mark.parametrize("most_newton_columns", [0, 64])
@@ -57,12 +86,32 @@ def test_the_path_lets_the_true_features_in_first_and_stops():
     assert sizes[-2] < 20 <= sizes[-1]
 
 
-def test_the_penalty_shrinks_noise_and_spares_signal():
+def test_the_penalty_spares_signal():
     X, target = trial(600, 20)
     unpenalised = cox.ridge_cox(X, PartialLikelihood(target), 0)
     assert cox.fit_cox(X, target)[:3] == pytest.approx(unpenalised[:3], rel=0.2)
-    unpenalised = cox.ridge_cox(X[:, 3:], PartialLikelihood(target), 0)
-    assert np.linalg.norm(cox.fit_cox(X[:, 3:], target)) < 0.75 * np.linalg.norm(unpenalised)
+
+
+def test_the_penalty_shrinks_noise_as_the_formula_says():
+    """With information I, a ridge penalty shrinks the unpenalised estimate b to (I + penalty)⁻¹ I b.
+
+    Here I is about the number of events, 385, so the two strongest penalties, 850 and 212, leave 0.31 and 0.64 of b.
+    Cross-validation takes the second if a draw's noise happens to fit, so a bound of 0.5 holds for most draws only.
+    """
+    shares = []
+    for seed in range(12):
+        X, target = trial(600, 20, seed=seed)
+        noise = X[:, 3:]
+        peer = PHReg(target.time, noise, target.event)
+        unpenalised = peer.fit().params
+        information = -peer.hessian(unpenalised)
+        found = cox.fit_cox(noise, target)
+        shrunk = [
+            np.linalg.solve(information + ridge * np.eye(17), information @ unpenalised) for ridge in (850, 212.5)
+        ]
+        assert any(found == pytest.approx(expected, abs=2e-3) for expected in shrunk)
+        shares.append(np.linalg.norm(found) / np.linalg.norm(unpenalised))
+    assert np.sum(np.array(shares) < 0.5) >= 11
 
 
 def test_a_wide_table_predicts_new_rows():

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from fshelpers.core.ranks import normal_scores
+from fshelpers.core.risk_table import RiskTable
 from fshelpers.core.target.outliers import find_outliers
 from fshelpers.core.target.positive import default_positive, find_positive
 
@@ -152,10 +153,9 @@ class Survival(Target):
     @classmethod
     def of(cls, time: np.ndarray, event: np.ndarray) -> Self:
         """Work out the residuals from these rows alone."""
-        _, moment, leaving = np.unique(time, return_inverse=True, return_counts=True)
-        at_risk = np.cumsum(leaving[::-1])[::-1]
-        hazard = np.cumsum(np.bincount(moment, event) / at_risk)
-        return cls(event - hazard[moment], time=time, event=event)
+        table = RiskTable(time)
+        cumulative_hazard = table.accumulated(table.hazard(event, np.ones(len(time))))
+        return cls(event - cumulative_hazard, time=time, event=event)
 
     @property
     def labels(self) -> np.ndarray:

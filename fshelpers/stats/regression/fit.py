@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fshelpers.core.design import Design
+from fshelpers.stats.newton import MOST_STEPS, Derivatives, newton
 from fshelpers.stats.regression.likelihoods import Gaussian, Likelihood, likelihood_of
 from fshelpers.stats.regression.sandwich import Dependence
 
-MOST_STEPS = 60
-MOST_HALVINGS = 30
+LEAST_SQUARES_STEPS = 2  # one solves it, and the second removes the rounding errors
 TOLERANCE = 1e-9
 # Keeps the information invertible where the likelihood has no maximum, and is far too small to move an estimate.
 JITTER = 1e-9
@@ -91,17 +91,21 @@ def fit_regression(X: np.ndarray, design: Design) -> Fit:
     weights = np.ones(len(X)) if design.weights is None else design.weights / design.weights.mean()
     likelihood = likelihood_of(design.target, weights)
     X = np.column_stack([X, np.ones(len(X))]) if likelihood.has_intercept else X
-    coefficients = np.zeros((likelihood.outputs, X.shape[1]))
-    deviance = likelihood.deviance(X @ coefficients.T)
-    for number in range(MOST_STEPS):
-        predictors = X @ coefficients.T
-        information = likelihood.information(X, predictors) + JITTER * np.eye(coefficients.size)
-        gradient = (likelihood.residuals(predictors).T @ X).ravel()
-        step = np.linalg.solve(information, gradient)
-        coefficients, deviance = _descend(likelihood, X, coefficients, step.reshape(coefficients.shape), deviance)
-        if abs(step @ gradient) < TOLERANCE or (number and isinstance(likelihood, Gaussian)):
-            break
-    return Fit(likelihood, X, coefficients, np.linalg.inv(information), deviance)
+    shape = likelihood.outputs, X.shape[1]
+
+    def objective(flat: np.ndarray) -> tuple[float, Derivatives]:
+        predictors = X @ flat.reshape(shape).T
+
+        def derivatives() -> tuple[np.ndarray, np.ndarray]:
+            gradient = -(likelihood.residuals(predictors).T @ X).ravel()
+            return gradient, likelihood.information(X, predictors) + JITTER * np.eye(flat.size)
+
+        return likelihood.deviance(predictors) / 2, derivatives
+
+    most_steps = LEAST_SQUARES_STEPS if isinstance(likelihood, Gaussian) else MOST_STEPS
+    flat, information = newton(objective, np.zeros(shape).ravel(), TOLERANCE, most_steps)
+    coefficients = flat.reshape(shape)
+    return Fit(likelihood, X, coefficients, np.linalg.inv(information), likelihood.deviance(X @ coefficients.T))
 
 
 def independent_columns(X: np.ndarray) -> np.ndarray:
@@ -115,14 +119,3 @@ def independent_columns(X: np.ndarray) -> np.ndarray:
             later = rest[column, column + 1 :]
             rest[column + 1 :, column + 1 :] -= np.outer(later, later / rest[column, column])
     return independent
-
-
-def _descend(
-    likelihood: Likelihood, X: np.ndarray, coefficients: np.ndarray, step: np.ndarray, deviance: float
-) -> tuple[np.ndarray, float]:
-    """Halve the step until it does no harm."""
-    for halvings in range(MOST_HALVINGS):
-        moved = coefficients + step / 2**halvings
-        if (reached := likelihood.deviance(X @ moved.T)) <= deviance * (1 + 1e-12):
-            return moved, reached
-    return coefficients, deviance

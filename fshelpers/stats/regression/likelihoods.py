@@ -6,9 +6,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from fshelpers.core.target import Survival, Target
-
-# A risk this far below the highest counts as no lower, so that no sum of hazards underflows to 0.
-LEAST_RISK = -300.0
+from fshelpers.stats.partial_likelihood import PartialLikelihood
 
 
 class Likelihood(Protocol):
@@ -90,77 +88,33 @@ class Multinomial:
         return log_softmax(np.column_stack([np.zeros(len(predictors)), predictors]), axis=1)
 
 
-class Efron:
-    """Cox's partial likelihood with Efron's rule for ties.
-
-    Of d events at one moment, the k-th is set against a risk set from which k/d of each of them has left.
-    """
+class Cox:
+    """Cox regression, with Efron's rule for tied times."""
 
     outputs = 1
     has_intercept = False
 
     def __init__(self, target: Survival, weights: np.ndarray) -> None:
-        self.weights = weights
-        self.event = target.event.astype(bool)
-        self.moment = np.unique(target.time, return_inverse=True)[1]
-        self.by_time = np.argsort(self.moment, kind="stable")
-        self.starts = np.flatnonzero(np.diff(self.moment[self.by_time], prepend=-1))
-        self.struck = np.sort(self.moment[self.event])  # each event's moment
-        self.ties = np.maximum(self._by_moment(self.event.astype(float)), 1)
-        self.gone = (np.arange(len(self.struck)) - np.searchsorted(self.struck, self.struck)) / self.ties[self.struck]
-        self.counts = (self._by_moment(weights * self.event) / self.ties)[self.struck]
+        self.partial = PartialLikelihood(target, weights, ties="efron")
 
     def deviance(self, predictors: np.ndarray) -> float:
-        risks = self._risks(predictors)
-        at_risk = self._at_risk(risks)[:, 0]
-        own = np.log(risks[self.event, 0] / self.weights[self.event])
-        return float(2 * (self.counts @ np.log(at_risk) - self.weights[self.event] @ own))
+        return 2 * self.partial.evaluate(predictors[:, 0])[0]
 
     def residuals(self, predictors: np.ndarray) -> np.ndarray:
-        return (self.weights * self.event)[:, None] - self._expected(self._risks(predictors))
+        return (self.partial.events - self.partial.evaluate(predictors[:, 0])[1])[:, None]
 
     def information(self, X: np.ndarray, predictors: np.ndarray) -> np.ndarray:
-        risks = self._risks(predictors)
-        means = self._at_risk(risks * X) / self._at_risk(risks)
-        return _gram(X, self._expected(risks)[:, 0]) - _gram(means, self.counts)
+        risk = predictors[:, 0]
+        return self.partial.information(X, risk, self.partial.evaluate(risk)[1])
 
     def scores(self, X: np.ndarray, predictors: np.ndarray) -> np.ndarray:
-        risks = self._risks(predictors)
-        means = self._at_risk(risks * X) / self._at_risk(risks)
-        mean_at_event = (self._of_events(means) / self.ties[:, None])[self.moment]
-        observed = (self.weights * self.event)[:, None] * mean_at_event
-        return X * self.residuals(predictors) - observed + self._expected(risks, means)
-
-    def _risks(self, predictors: np.ndarray) -> np.ndarray:
-        return self.weights[:, None] * np.exp(np.maximum(predictors - predictors.max(), LEAST_RISK))
-
-    def _at_risk(self, values: np.ndarray) -> np.ndarray:
-        """For each event, the sum of the rows' values over its risk set."""
-        followed = self._by_moment(values)[::-1].cumsum(axis=0)[::-1]
-        tied = self._by_moment(values * self.event[:, None])
-        return followed[self.struck] - self.gone[:, None] * tied[self.struck]
-
-    def _expected(self, risks: np.ndarray, marks: np.ndarray | float = 1.0) -> np.ndarray:
-        """For each row, the number of events that it is expected to have had, each times its event's mark."""
-        hazards = marks * self.counts[:, None] / self._at_risk(risks)
-        lived = self._of_events(hazards).cumsum(axis=0)[self.moment]
-        missed = self._of_events(hazards * self.gone[:, None])[self.moment]
-        return risks * (lived - self.event[:, None] * missed)
-
-    def _by_moment(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(values[self.by_time], self.starts)
-
-    def _of_events(self, values: np.ndarray) -> np.ndarray:
-        """The events' values, summed at each moment."""
-        sums = np.zeros((len(self.starts), values.shape[1]))
-        np.add.at(sums, self.struck, values)
-        return sums
+        return self.partial.score_residuals(X, predictors[:, 0])
 
 
 def likelihood_of(target: Target, weights: np.ndarray) -> Likelihood:
     """The usual model of this kind of target. The weights must be positive."""
     if isinstance(target, Survival):
-        return Efron(target, weights)
+        return Cox(target, weights)
     return Multinomial(target, weights) if target.is_class else Gaussian(target, weights)
 
 
