@@ -26,7 +26,7 @@ from fshelpers.models.linear import Linear
 from fshelpers.models.neural import GaussianNetwork, TanhNetwork
 from fshelpers.models.predictor import Predictor, unstated_positive
 from fshelpers.models.scale import Scale
-from fshelpers.models.trees import Trees, load_lightgbm
+from fshelpers.models.trees import Trees, TreesUnavailableError, load_lightgbm
 
 FORMAT = 2
 PARTS: dict[str, Any] = {
@@ -74,6 +74,8 @@ def load_predictor(path: Path) -> Predictor:
         with np.load(path, allow_pickle=False) as arrays:
             tree = json.loads(arrays["tree"].tobytes())
             content = _rebuild(tree["content"], arrays) if tree["format"] <= FORMAT else None
+    except TreesUnavailableError as error:
+        raise TreesUnavailableError(f"{path.name} holds boosted trees. {error}") from None
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path.name} is damaged, or is no saved model ({error}). Save the model again.") from error
     if content is None:

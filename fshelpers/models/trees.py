@@ -10,8 +10,15 @@ from fshelpers.core.disclosure import LEAST_ROWS, microaggregated
 from fshelpers.models.leaves import without_small_leaves
 from fshelpers.models.rows import TrainingRows
 
-NO_OPENMP = "LightGBM cannot be loaded, so there are no boosted trees. On macOS it needs: brew install libomp"
+NO_OPENMP = (
+    "LightGBM cannot be loaded, so there are no boosted trees. It needs the OpenMP library. "
+    "On macOS: brew install libomp. On Linux: apt install libgomp1, or dnf install libgomp."
+)
 SHORT_SHARE = 0.4  # of the rounds, in the smaller of the two models
+
+
+class TreesUnavailableError(ValueError):
+    """Boosted trees are needed, and LightGBM cannot be loaded on this machine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +37,7 @@ class Trees:
 
 @cache
 def trees_are_available() -> bool:
-    """LightGBM's wheel for macOS installs without the OpenMP library that it needs."""
+    """LightGBM's wheels do not include the OpenMP library that they need, which macOS and slim Linux images lack."""
     try:
         import lightgbm  # noqa: F401
     except (ImportError, OSError):
@@ -41,7 +48,7 @@ def trees_are_available() -> bool:
 def load_lightgbm() -> Any:
     """The module, or an error with the remedy."""
     if not trees_are_available():
-        raise ValueError(NO_OPENMP)
+        raise TreesUnavailableError(NO_OPENMP)
     import lightgbm
 
     return lightgbm

@@ -14,6 +14,7 @@ from typing import Any
 
 from joblib.numpy_pickle import NumpyUnpickler
 
+from fshelpers.models.trees import TreesUnavailableError, load_lightgbm
 from fshelpers.pickles.migration import current_module, current_state
 
 # By the first bytes of a file: what `joblib.dump` can compress with, using the standard library alone.
@@ -58,6 +59,8 @@ def load_pickle(path: str | PathLike[str]) -> Any:
     try:
         # The third argument differs between versions of joblib, and None switches off either meaning.
         return _MigratingUnpickler(str(path), io.BytesIO(_decompressed(content)), None).load()
+    except TreesUnavailableError as error:
+        raise TreesUnavailableError(f"{path} holds boosted trees. {error}") from None
     except DAMAGE as error:
         raise ValueError(f"{path} is damaged, or is no pickle ({error!r}). Copy it again.") from error
 
@@ -73,6 +76,8 @@ class _MigratingUnpickler(NumpyUnpickler):
     """joblib's unpickler, which reads plain pickles too."""
 
     def find_class(self, module: str, name: str) -> Any:
+        if module.partition(".")[0] == "lightgbm":
+            load_lightgbm()
         return super().find_class(current_module(module), name)
 
     def load_build(self) -> None:

@@ -16,9 +16,10 @@ import pandas as pd
 from fshelpers.models.predictor import Predictor
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Alternative, Caution, Cohort, Findings, Setting
-from fshelpers.report.folder import MODEL, PAGE, STUDY, write_study
+from fshelpers.report.folder import FILES, MODEL, PAGE, STUDY, write_study
 from fshelpers.report.format_1 import Format1Findings, opened, to_hand_over
 from fshelpers.report.model import Model
+from fshelpers.report.ownership import json_object
 from fshelpers.report.page import render_page
 from fshelpers.report.results import result_files
 from fshelpers.report.tables import csv_bytes
@@ -48,11 +49,7 @@ def save_study(found: Findings, model: Model | None, gallery: Gallery, folder: P
 def open_study(folder: Path) -> tuple[Findings, Model | None]:
     """The findings and the model of a saved study."""
     if not (folder / STUDY).is_file():
-        earlier = (folder / "summary.json").is_file()
-        remedy = (
-            "It is from a release that saved no model: run the report again" if earlier else "Name a report's folder"
-        )
-        raise ValueError(f"{folder} has no {STUDY}. {remedy}.")
+        raise ValueError(f"{folder} has no {STUDY}. {_why_no_study(folder)}.")
     try:
         stored = json.loads((folder / STUDY).read_bytes())
         version = stored["format"]
@@ -64,6 +61,16 @@ def open_study(folder: Path) -> tuple[Findings, Model | None]:
     if found is None:
         raise ValueError(f"{folder} has the format {version!r}; this release reads up to {FORMAT}. Upgrade fshelpers.")
     return found, stored["model"] and _model_from(stored["model"], folder / MODEL)
+
+
+def _why_no_study(folder: Path) -> str:
+    """Every release that saves a study also writes `in_brief` into its summary."""
+    summary = json_object(folder / "summary.json")
+    if "verdict" in summary and "in_brief" not in summary and not (folder / MODEL).exists():
+        return "It is from a release that saved no model: run the report again"
+    if any((folder / name).exists() for name in (*FILES, MODEL)):
+        return "The report's folder is incomplete: copy the whole folder again, or run the report again"
+    return "Name a report's folder"
 
 
 def _findings_as_values(found: Findings) -> dict[str, Any]:

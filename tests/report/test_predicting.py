@@ -97,7 +97,7 @@ def test_a_study_of_format_2_opens_predicts_as_it_did_and_can_be_saved_again(kin
     [
         ("study.json", json.dumps({"format": 99}), "format 99.*Upgrade"),
         ("study.json", '{"format": 1, "fin', "damaged"),
-        ("study.json", None, "saved no model"),
+        ("study.json", None, "is incomplete"),
         ("model.npz", "other", "from another study"),
     ],
 )
