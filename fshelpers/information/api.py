@@ -75,7 +75,8 @@ def mutual_info(
 
     Examples
     --------
-    >>> mutual_info([[0, 0], [0, 1], [1, 0], [1, 1]], ["a", "a", "b", "b"], "binned").round(3).tolist()
+    >>> import fshelpers as fs
+    >>> fs.mutual_info([[0, 0], [0, 1], [1, 0], [1, 1]], ["a", "a", "b", "b"], "binned").round(3).tolist()
     [1.0, 0.0]
     """
     settings = Settings(estimator, bins, binning, bias_correction, bandwidth, leave_one_out, n_neighbors, n_jobs)

@@ -83,6 +83,7 @@ class ConditionalSelector(BaseSelector):
     Examples
     --------
     >>> import numpy as np
+    >>> from fshelpers import ConditionalSelector
     >>> rng = np.random.default_rng(0)
     >>> X = rng.normal(size=(200, 500))
     >>> X[:, 1] = X[:, 0] + rng.normal(size=200)  # resembles a useful feature, and adds nothing
