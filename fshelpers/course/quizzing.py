@@ -56,7 +56,7 @@ def quiz(lesson: int | str) -> None:
     """Show the lesson's questions. They are an ordinary output, so a saved notebook and the site show them too."""
     lines = []
     for number, question in questions(lesson).items():
-        lines += [f"**QuizQuestion {number}.** {question.text}", ""]
+        lines += [f"**Question {number}.** {question.text}", ""]
         lines += [f"- ({letter}) {option}" for letter, option in question.options.items()]
         lines.append("")
     display(Markdown("\n".join(lines)))
@@ -70,4 +70,4 @@ def check_quiz(lesson: int | str, answers: Mapping[int, str]) -> None:
     for number, question in questions(lesson).items():
         right, why = question.judge(answers.get(number, UNANSWERED))
         note(question_item(lesson, number), right)
-        print(f"QuizQuestion {number}: {'correct' if right else 'not yet'}. {why}")
+        print(f"Question {number}: {'correct' if right else 'not yet'}. {why}")
