@@ -93,4 +93,4 @@ class EncodedFold:
 
     def residuals(self, outputs: np.ndarray) -> np.ndarray:
         """How far a named model's outputs are from the test rows' target."""
-        return task_of(self.train.target).residuals(self.train.target, self.test.target, outputs)
+        return task_of(self.train.target).linear_residuals(self.train.target, self.test.target, outputs)

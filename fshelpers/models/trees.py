@@ -9,6 +9,7 @@ import numpy as np
 from fshelpers.core.disclosure import LEAST_ROWS, microaggregated
 from fshelpers.models.leaves import without_small_leaves
 from fshelpers.models.rows import TrainingRows
+from fshelpers.models.tasks import task_of
 
 NO_OPENMP = (
     "LightGBM cannot be loaded, so there are no boosted trees. It needs the OpenMP library. "
@@ -84,11 +85,12 @@ def correlations(rows: TrainingRows) -> np.ndarray:
 def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool = False) -> tuple[Any, np.ndarray]:
     """In a booster `to_keep`, no threshold, range or leaf comes from fewer than five rows."""
     lightgbm = load_lightgbm()
+    task = task_of(rows.target)
     count, width = rows.X.shape
     most = most_columns(rows)
     columns = np.arange(width) if width <= most else np.sort(np.argsort(-correlations(rows))[:most])
     settings = {
-        **_objective(rows),
+        **task.boosting_objective(rows.target),
         "learning_rate": learning_rate,
         "num_leaves": int(np.clip(np.sqrt(count) / 2.5, 4, 40)),
         "min_data_in_leaf": int(np.clip(count / 60, LEAST_ROWS if to_keep else 3, 20)),
@@ -103,7 +105,7 @@ def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool 
         "seed": 0,
         "verbosity": -1,
     }
-    labels = rows.target.values if rows.target.is_class else rows.Y[:, 0]
+    labels = task.responses(rows)
     inputs = rows.X if len(columns) == width else rows.X[:, columns]
     if to_keep:
         inputs = np.array([microaggregated(column) for column in inputs.T]).T
@@ -113,10 +115,3 @@ def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool 
     if to_keep:
         return lightgbm.Booster(model_str=without_small_leaves(booster.model_to_string())), columns
     return booster.free_dataset(), columns
-
-
-def _objective(rows: TrainingRows) -> dict[str, Any]:
-    classes = rows.target.n_classes
-    if classes > 2:
-        return {"objective": "multiclass", "num_class": classes, "max_delta_step": 3.0}
-    return {"objective": "binary" if classes else "regression"}

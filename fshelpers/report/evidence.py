@@ -7,11 +7,11 @@ from scipy.special import ndtri
 from fshelpers.core.design import Design
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
+from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.models.tasks import task_of
 from fshelpers.report.findings import SELECTION, score_in
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.verdict import Evidence, Score
-from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
 
 LEVEL = 0.025  # one-sided, as the end of a 95% interval is
 SEARCH_LEVEL = 0.01  # at which the selector tests the best of all its candidates

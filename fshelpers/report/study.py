@@ -24,7 +24,7 @@ from fshelpers.report.setting import describe_setting
 from fshelpers.report.validation import Validation, choose, validate
 from fshelpers.report.warnings import weigh
 
-LEAST_ROWS = 10
+LEAST_ROWS_TO_VALIDATE = 10
 OFTEN = 0.3
 
 
@@ -105,9 +105,9 @@ def _with_model(found: Findings, question: Question, validation: Validation) -> 
 
 def _check_size(question: Question) -> None:
     data = question.data
-    if len(data.y) < LEAST_ROWS:
+    if len(data.y) < LEAST_ROWS_TO_VALIDATE:
         name = pd.DataFrame(data.y).columns[-1]
-        raise ValueError(f"Validation needs {LEAST_ROWS} rows with a target; {name!r} has {len(data.y)}.")
+        raise ValueError(f"Validation needs {LEAST_ROWS_TO_VALIDATE} rows with a target; {name!r} has {len(data.y)}.")
     if len(question.adjust) == data.X.shape[1]:
         raise ValueError("Every feature is a covariate, so none is left to choose. Name fewer with adjust (--adjust).")
 

@@ -80,7 +80,6 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     keep: Any
     task: str
     supports: ClassVar[frozenset[str]] = frozenset()
-    adjusted_: np.ndarray = np.array([], dtype=np.intp)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Choose among the columns of X, an array or a DataFrame, for the target y."""

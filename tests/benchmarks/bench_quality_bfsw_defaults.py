@@ -46,28 +46,28 @@ def tables(seed):
     }
 
 
-def judge_of(problem, rule, seed, validation):
+def scorer_of(problem, rule, seed, validation):
     rng = np.random.RandomState(seed)
     return NetworkScorer.of(lay_out(Design(*problem), 3, validation, rng), rule, True, rng, 1)
 
 
 def runs(name, seed):
-    """Searches that differ only in how they are steered share one judge, so no network is trained twice."""
+    """Searches that differ only in how they are steered share one scorer, so no network is trained twice."""
     X, y, taught = tables(seed)[name]
     X, X_test, y, y_test = train_test_split(X, y, train_size=taught, stratify=y, random_state=seed)
     problem, lines = read_problem(X, y), []
     columns = tuple(np.flatnonzero(problem[0].varies).tolist())
     for sparsity, alpha in product(SPARSITIES, ALPHAS):
         rule = RULES["penalised"]._replace(sparsity=sparsity, alpha=alpha, criterion="error")
-        judge, tester = (judge_of(problem, rule, seed, rows) for rows in [(None, None), (X_test, y_test)])
-        probes, whole = judge.probes(columns), 1 - tester.verdict(columns).loss
+        scorer, tester = (scorer_of(problem, rule, seed, rows) for rows in [(None, None), (X_test, y_test)])
+        probes, whole = scorer.probes(columns), 1 - tester.score(columns).loss
         for criterion, tolerance in product(("error", "loss"), TOLERANCES):
-            judge.rule = rule._replace(criterion=criterion, tolerance=tolerance)
-            search = Search(judge.verdict, refill=True)
+            scorer.rule = rule._replace(criterion=criterion, tolerance=tolerance)
+            search = Search(scorer.score, refill=True)
             search.run(columns, probes)
             kept = search.met[search.best()].columns
             setting = sparsity, "decay" if alpha else "sparsity", criterion, tolerance
-            scores = {"kept": len(kept) / len(columns), "accuracy": 1 - tester.verdict(kept).loss, "all": whole}
+            scores = {"kept": len(kept) / len(columns), "accuracy": 1 - tester.score(kept).loss, "all": whole}
             lines.append({"seed": seed, **dict(zip(SETTING, setting, strict=True)), **scores})
     return lines
 

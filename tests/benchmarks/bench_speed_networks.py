@@ -16,7 +16,7 @@ from fshelpers.course.networks import split
 from fshelpers.networks import training
 from fshelpers.networks.backend import load_keras
 from fshelpers.networks.perceptron import Weights, initial_weights
-from fshelpers.selection.bfsw import judge as bfsw_judge
+from fshelpers.selection.bfsw import scorer as bfsw_scorer
 from tests.benchmarks.timing import THREADS, print_races, print_table, race, seconds, timed
 
 X, X_TEST, Y, _ = split(fs.load_dataset("wdbc"), 0)
@@ -67,7 +67,7 @@ def keras_search():
         model = keras_model(start, problem.decay, problem.group)
         return training.Trained(keras_fit(model, start, problem.inputs[1:].T, problem.targets.T), None, None)
 
-    with patch.object(bfsw_judge, "train", train):
+    with patch.object(bfsw_scorer, "train", train):
         return fs.BFSWSelector().fit(X, Y)
 
 

@@ -7,8 +7,8 @@ from scipy.stats import ttest_1samp
 
 import fshelpers as fs
 from fshelpers.core.design import Design
+from fshelpers.models.gain import HeldOut, held_out_gain
 from fshelpers.report.evidence import detectable_correlation, effective_rows
-from fshelpers.stats.gain import HeldOut, held_out_gain
 from fshelpers.stats.partial_likelihood import PartialLikelihood
 from tests.report import faulty
 from tests.report.conftest import quick_study

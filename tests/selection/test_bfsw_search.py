@@ -1,4 +1,4 @@
-"""Every branch of the search, with a scripted judge. Column j has the index j + 1 unless a test says otherwise."""
+"""Every branch of the search, with a scripted scorer. Column j has the index j + 1 unless a test says otherwise."""
 
 import numpy as np
 import pytest
@@ -10,12 +10,12 @@ def search(losses, probes, size=8, margin=0.0, indices=None, **settings):
     """`losses` maps a set's size to its loss; a size that it lacks must not be tried."""
     calls = []
 
-    def judge(columns):
+    def scorer(columns):
         calls.append(columns)
         values = (indices or {}).get(len(columns), [column + 1.0 for column in columns])
         return SetScore(dict(zip(columns, values, strict=True)), losses[len(columns)], margin)
 
-    found = Search(judge, **settings)
+    found = Search(scorer, **settings)
     found.reason = found.run(tuple(range(size)), np.array(probes, dtype=float))
     assert len(calls) == len(set(calls))
     return found
@@ -73,7 +73,7 @@ def test_backtracking_stops_when_one_probe_is_left_below():
 def test_an_empty_cut_is_recorded_untrained_and_backtracked():
     found = search({8: 0.3, 4: 0.4, 5: 0.5}, [3, 5, 50, 50])
     assert path(found) == [(0, "cut", False), (4, "backtrack", False)]
-    assert found.met[1].verdict is None
+    assert found.met[1].score is None
 
 
 def test_probes_above_every_column_keep_them_all():
@@ -128,11 +128,11 @@ def test_forced_columns_stay_and_may_stand_alone():
 def test_any_search_ends_with_a_best_that_no_hypothesis_beats(refill):
     rng = np.random.default_rng(0)
 
-    def judge(columns):
+    def scorer(columns):
         return SetScore({column: rng.integers(4) / 10 for column in columns}, rng.integers(3))
 
     for _ in range(300):
-        found = Search(judge, refill=refill)
+        found = Search(scorer, refill=refill)
         found.run(tuple(range(rng.integers(1, 20))), rng.integers(5, size=rng.integers(1, 20)) / 10)
-        scored = [(h.verdict.loss, len(h.columns)) for h in found.met if h.verdict]
-        assert (found.met[found.best()].verdict.loss, len(winner(found))) == min(scored)
+        scored = [(h.score.loss, len(h.columns)) for h in found.met if h.score]
+        assert (found.met[found.best()].score.loss, len(winner(found))) == min(scored)

@@ -19,7 +19,6 @@ class Target:
     classes: np.ndarray | None = None
 
     task: ClassVar[str]
-    default_metric: ClassVar[str]
 
     @property
     def is_class(self) -> bool:
@@ -91,7 +90,6 @@ class Classes(Target):
     positive: int | None = None
 
     task = "classify"
-    default_metric = "accuracy"
 
     def __post_init__(self) -> None:
         if self.positive is None and self.n_classes == 2:
@@ -130,7 +128,6 @@ class Numbers(Target):
     """A numeric target, for regression."""
 
     task = "regress"
-    default_metric = "r2"
 
     def outliers(self) -> np.ndarray:
         return find_outliers(self.values)
@@ -148,7 +145,6 @@ class Survival(Target):
     event: np.ndarray
 
     task = "survival"
-    default_metric = "concordance"
 
     @classmethod
     def of(cls, time: np.ndarray, event: np.ndarray) -> Self:

@@ -10,7 +10,8 @@ from fshelpers.core.design import Design
 from fshelpers.core.target import Survival
 from fshelpers.evaluation.effects.contrasts import Contrast, contrasts_of
 from fshelpers.models.tasks import task_of
-from fshelpers.stats.regression import Dependence, fit_regression, independent_columns
+from fshelpers.models.unpenalised import fit_regression
+from fshelpers.stats.regression import Dependence, independent_columns
 from fshelpers.stats.regression.likelihoods import Multinomial
 
 COLUMNS = ["position", "level", "reference", "outcome", "measure", "estimate", "low", "high", "direction", "note"]

@@ -8,8 +8,9 @@ from scipy.special import stdtr
 from scipy.stats import false_discovery_control
 
 from fshelpers.core.design import Design
+from fshelpers.models.unpenalised import fit_regression
 from fshelpers.selection.conditional.terms import Dictionary
-from fshelpers.stats.regression import Dependence, fit_regression, independent_columns
+from fshelpers.stats.regression import Dependence, independent_columns
 
 BLOCK_CELLS = 1_000_000
 EXPLAINED = 1e-9

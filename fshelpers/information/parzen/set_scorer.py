@@ -50,7 +50,7 @@ class SetScorer:
             frozenset[int](): SetInformation(0.0, float(self._widths[len(self._widths) // 3]), PRIOR_WEIGHTS[0])
         }
 
-    def price(self, choices: int) -> float:
+    def size_penalty(self, choices: int) -> float:
         """The gain in bits a row that the best of so many useless choices seldom reaches: log₂(choices / 0.01) / n."""
         return float(np.log2(max(choices, 1) / CHANCE) / self.effective_rows)
 

@@ -13,6 +13,7 @@ from fshelpers.models.linear import Linear
 from fshelpers.models.ridge import Ridge
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
+from fshelpers.stats.regression.likelihoods import Likelihood
 
 if TYPE_CHECKING:
     from fshelpers.networks.base import Network
@@ -63,6 +64,20 @@ class Task(ABC):
     def fit_linear(self, rows: TrainingRows) -> Linear:
         """The regularised linear model."""
 
+    @abstractmethod
+    def likelihood(self, target: Target, weights: np.ndarray) -> Likelihood:
+        """That of the unpenalised linear model, for effects and tests. The weights must be positive."""
+
+    @abstractmethod
+    def row_losses(
+        self, target: Target, weights: np.ndarray, own: np.ndarray, baseline: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's proper loss under a model's outputs, and under those of the baseline."""
+
+    def unexplained(self, target: Target, weights: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        """Observed minus expected, rows by outputs."""
+        return target.matrix() - outputs
+
     def fit_constant(self, rows: TrainingRows) -> Linear:
         """The dummy baseline, as a linear model without slopes."""
         flat = np.zeros((rows.X.shape[1], rows.Y.shape[1]))
@@ -96,8 +111,8 @@ class Task(ABC):
         """The last layer of a fitted network, with the outputs that the target needs."""
         return Linear(network.coefs_[-1], network.intercepts_[-1])
 
-    def residuals(self, train: Target, test: Target, outputs: np.ndarray) -> np.ndarray:
-        """How far the restored outputs of a model of `train` are from `test`, rows by outputs."""
+    def linear_residuals(self, train: Target, test: Target, outputs: np.ndarray) -> np.ndarray:
+        """As `unexplained`, but linear in the outputs of a model of `train`, so that members can be weighed."""
         return test.matrix() - outputs
 
     def prediction_columns(self, model: Estimator, X: Features, target: Target) -> dict[str, np.ndarray]:

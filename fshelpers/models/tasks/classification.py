@@ -21,11 +21,13 @@ from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
 from fshelpers.models.scorers import probabilities_of
 from fshelpers.models.tasks.base import Task
+from fshelpers.stats.regression.likelihoods import Multinomial
 
 if TYPE_CHECKING:
     from fshelpers.networks.base import Network
 
 ABSENT = -20.0  # the log-odds of a class that the training rows lack
+SHRINKAGE = 0.01  # of a probability toward the baseline's, so that one sure mistake cannot outweigh all other rows
 WEIGHS_CLASSES_EQUALLY = ("balanced_accuracy", "f1", "f1_macro", "recall_macro", "roc_auc", "matthews_corrcoef")
 NEEDS_PROBABILITIES = ("neg_log_loss", "neg_brier", "roc_auc_ov", "d2_log_loss", "d2_brier")
 
@@ -67,6 +69,15 @@ class Classification(Task):
         with ignoring(category=ConvergenceWarning):  # stopping early only adds to the regularisation
             model.fit(rows.X, rows.target.values, sample_weight=rows.weights)
         return _for_all_classes(Linear(model.coef_.T, model.intercept_), model.classes_, rows.target.n_classes)
+
+    def likelihood(self, target: Target, weights: np.ndarray) -> Multinomial:
+        return Multinomial(target, weights)
+
+    def row_losses(
+        self, target: Target, weights: np.ndarray, own: np.ndarray, baseline: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        given, plain = (np.maximum((outputs * target.matrix()).sum(axis=1), 1e-6) for outputs in (own, baseline))
+        return -np.log((1 - SHRINKAGE) * given + SHRINKAGE * plain), -np.log(plain)
 
     def fit_constant(self, rows: TrainingRows) -> Linear:
         rates = np.average(rows.target.matrix(), axis=0, weights=rows.weights)

@@ -6,6 +6,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.utils import RegressorTags, Tags
 
 from fshelpers.core.disclosure import round_outward
+from fshelpers.core.target import Target
 from fshelpers.core.types import Estimator
 from fshelpers.models.linear import Linear
 from fshelpers.models.ridge import fit_ridge
@@ -13,6 +14,7 @@ from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
 from fshelpers.models.svm import scaled_svr
 from fshelpers.models.tasks.base import Task
+from fshelpers.stats.regression.likelihoods import Gaussian
 
 LEAST_SKEWNESS = 1.0
 MOST_ROWS_FOR_THE_SCALE = 5000
@@ -47,6 +49,14 @@ class Regression(Task):
 
     def fit_linear(self, rows: TrainingRows) -> Linear:
         return self.readout(fit_ridge(rows.X, rows.Y, rows.weights, rows.folds), rows)
+
+    def likelihood(self, target: Target, weights: np.ndarray) -> Gaussian:
+        return Gaussian(target, weights)
+
+    def row_losses(
+        self, target: Target, weights: np.ndarray, own: np.ndarray, baseline: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return (target.values - own[:, 0]) ** 2, (target.values - baseline[:, 0]) ** 2
 
     def tag(self, tags: Tags) -> Tags:
         tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()

@@ -12,6 +12,10 @@ from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
 from fshelpers.models.tasks.base import Task
 from fshelpers.stats.cox import fit_cox
+from fshelpers.stats.partial_likelihood import PartialLikelihood
+from fshelpers.stats.regression.likelihoods import Cox
+
+LEAST_WEIGHT = 1e-12
 
 
 class DummyRisk(BaseEstimator):
@@ -51,8 +55,28 @@ class TimeToEvent(Task):
         assert isinstance(rows.target, Survival)
         return Linear(fit_cox(rows.X, rows.target, rows.weights, rows.folds)[:, None], np.zeros(1))
 
-    def residuals(self, train: Target, test: Target, outputs: np.ndarray) -> np.ndarray:
+    def likelihood(self, target: Target, weights: np.ndarray) -> Cox:
+        assert isinstance(target, Survival)
+        return Cox(target, weights)
+
+    def row_losses(
+        self, target: Target, weights: np.ndarray, own: np.ndarray, baseline: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        likelihood = _partial_likelihood(target, weights)
+        return likelihood.row_losses(own[:, 0]), likelihood.row_losses(baseline[:, 0])
+
+    def unexplained(self, target: Target, weights: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        """The martingale residuals."""
+        likelihood = _partial_likelihood(target, weights)
+        return ((likelihood.events - likelihood.evaluate(outputs[:, 0])[1]) / likelihood.weights)[:, None]
+
+    def linear_residuals(self, train: Target, test: Target, outputs: np.ndarray) -> np.ndarray:
         return test.matrix() - _event_rate(train) * outputs
+
+
+def _partial_likelihood(target: Target, weights: np.ndarray) -> PartialLikelihood:
+    assert isinstance(target, Survival)
+    return PartialLikelihood(target, np.maximum(weights, LEAST_WEIGHT))
 
 
 def _event_rate(target: Target) -> float:

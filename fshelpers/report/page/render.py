@@ -30,17 +30,15 @@ def render_page(found: Findings, gallery: Gallery) -> str:
     return _templates().get_template("document.html").render(body=body, outcome=sentences.outcome(found.setting))
 
 
-def render_fragment(
-    found: Findings, gallery: Gallery, sections: tuple[str, ...] = SECTIONS, titled: bool = True
-) -> str:
-    """Some sections with their style, to be shown inside a notebook or a page. `titled` gives them their headings."""
+def render_fragment(found: Findings, gallery: Gallery) -> str:
+    """The sections with their style, to be shown inside a notebook or a page."""
 
     def image(name: str) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(gallery.svg(name)).decode()}"
 
     values = {"found": found, "setting": found.setting, "verdict": found.verdict, "tables": found.tables}
     values["presenter"] = PRESENTERS[found.setting.task]
-    drawn = {"figures": gallery.names, "image": image, "sections": sections, "titled": titled}
+    drawn = {"figures": gallery.names, "image": image, "sections": SECTIONS}
     return re.sub(r">\n\s+<", ">\n<", _templates().get_template("study.html").render(values | drawn))
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fshelpers.core.design import Design
+from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.models.learners import FoldScores
 from fshelpers.selection.auto.candidates import CandidateScores
 from fshelpers.selection.chance.permutation import some_feature_stands_out
-from fshelpers.stats.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.stats.intervals import standard_error
 
 STANDARD_ERRORS = 2.5

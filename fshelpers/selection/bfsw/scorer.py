@@ -56,7 +56,7 @@ class NetworkScorer:
             noise = float(self._trial(columns).errors.mean())
             self.rule = self.rule._replace(alpha=min(self.rule.alpha, DECAY_FOR_PURE_NOISE * noise))
 
-    def verdict(self, columns: Subset) -> SetScore:
+    def score(self, columns: Subset) -> SetScore:
         """The indices, and the mean error or loss with a margin of some standard errors."""
         if columns not in self.trials:
             self.trials[columns] = self._trial(columns)

@@ -1,4 +1,4 @@
-"""Migdady and Carver's search through sets of columns. It knows nothing of networks: a `judge` scores each set.
+"""Migdady and Carver's search through sets of columns. It knows nothing of networks: a `scorer` scores each set.
 
 The list of probes is split by value at each threshold, so the threshold moves by bisection: up through the upper
 probes after a cut that holds, and down through the lower probes after one that fails.
@@ -25,10 +25,10 @@ class SetScore:
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """A set of columns, cut from those of hypothesis number `parent` at `threshold`. An empty set has no verdict."""
+    """A set of columns, cut from those of hypothesis number `parent` at `threshold`. An empty set has no score."""
 
     columns: Subset
-    verdict: SetScore | None
+    score: SetScore | None
     move: str
     parent: int | None
     threshold: float
@@ -40,14 +40,14 @@ class Hypothesis:
 class Search:
     """One search. `forced` columns are in every set. With `refill`, the columns' own indices follow the last probe."""
 
-    judge: Callable[[Subset], SetScore]
+    scorer: Callable[[Subset], SetScore]
     forced: Sequence[int] = ()
     refill: bool = False
     met: list[Hypothesis] = field(default_factory=list)
 
     def run(self, columns: Subset, probes: np.ndarray) -> str:
         """Search down from `columns`, fill `met`, and say why the search ended."""
-        self.met = [Hypothesis(columns, self.judge(columns), "start", None, np.nan, None, True)]
+        self.met = [Hypothesis(columns, self.scorer(columns), "start", None, np.nan, None, True)]
         self._source, parent = "probes", 0
         while (free := self._free(parent)) and len(self.met[parent].columns) > 1:
             if not probes.size:
@@ -68,7 +68,7 @@ class Search:
 
     def best(self) -> int:
         """The number of the smallest hypothesis that ties with the least loss; among those, of the least loss."""
-        scored = [(len(h.columns), h.verdict.loss, number) for number, h in enumerate(self.met) if h.verdict]
+        scored = [(len(h.columns), h.score.loss, number) for number, h in enumerate(self.met) if h.score]
         bar = self._bar()
         return min(entry for entry in scored if entry[1] <= bar)[2]
 
@@ -90,20 +90,20 @@ class Search:
         """Record the set that the threshold leaves, and say whether it does no worse than the best so far."""
         free = self._free(parent)
         columns = tuple(column for column in self.met[parent].columns if column not in free or free[column] > threshold)
-        known = {hypothesis.columns: hypothesis.verdict for hypothesis in self.met}
-        verdict = (known.get(columns) or self.judge(columns)) if columns else None
-        accepted = verdict is not None and bool(verdict.loss <= self._bar())
-        self.met.append(Hypothesis(columns, verdict, move, parent, threshold, self._source, accepted))
+        known = {hypothesis.columns: hypothesis.score for hypothesis in self.met}
+        score = (known.get(columns) or self.scorer(columns)) if columns else None
+        accepted = score is not None and bool(score.loss <= self._bar())
+        self.met.append(Hypothesis(columns, score, move, parent, threshold, self._source, accepted))
         return accepted
 
     def _free(self, number: int) -> dict[int, float]:
         """The indices of a hypothesis's columns that may be cut."""
-        verdict = self.met[number].verdict
-        assert verdict is not None
-        return {column: index for column, index in verdict.indices.items() if column not in self.forced}
+        score = self.met[number].score
+        assert score is not None
+        return {column: index for column, index in score.indices.items() if column not in self.forced}
 
     def _bar(self) -> float:
-        least = min((h.verdict for h in self.met if h.verdict), key=lambda verdict: verdict.loss)
+        least = min((h.score for h in self.met if h.score), key=lambda score: score.loss)
         return least.loss + least.margin
 
 

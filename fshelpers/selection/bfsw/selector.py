@@ -167,26 +167,26 @@ class BFSWSelector(BaseSelector):
         usable = tuple(sorted({*np.flatnonzero(table.varies).tolist(), *keep}))
         rows = lay_out(design, self.cv, more.get("validation", (None, None)), rng)
         columns = usable or (0,)
-        judge = NetworkScorer.of(rows, rule, target.is_class, rng, self.n_jobs)
+        scorer = NetworkScorer.of(rows, rule, target.is_class, rng, self.n_jobs)
         with one_thread(), progress(label="Sets of columns tried") as bar:
             if self.alpha is None:
-                judge.ease_decay(columns)
-            search = Search(partial(_counted, judge, bar), keep, rule.refill)
-            self.probe_relevance_ = judge.probes(columns)
+                scorer.ease_decay(columns)
+            search = Search(partial(_counted, scorer, bar), keep, rule.refill)
+            self.probe_relevance_ = scorer.probes(columns)
             ending = search.run(columns, self.probe_relevance_)
-        history = judge.history(search, table.names)
+        history = scorer.history(search, table.names)
         self._columns = search.met[search.best()].columns
         self.relevance_ = np.zeros(len(table.names))
         self.relevance_[list(columns)] = history.at[0, "indices"]
-        start = judge.first_weights(self._columns)
+        start = scorer.first_weights(self._columns)
         self.estimator_: Any = (MLPNetworkClassifier if target.is_class else MLPNetworkRegressor)(
-            rule.solver, hidden_units=len(start.hidden), max_iter=rule.steps, **judge.rule.predicting._asdict()
+            rule.solver, hidden_units=len(start.hidden), max_iter=rule.steps, **scorer.rule.predicting._asdict()
         )._fit(table.take(columns=self._columns), target, start=start)
         self.n_iter_ = self.estimator_.n_iter_
         if not usable:
             return Selection([], history, "Every column is constant, so none can say anything about the target.")
         ranking = np.argsort(np.negative(history.at[search.best(), "indices"]), kind="stable")
-        return Selection(np.array(self._columns)[ranking], history, _reason(history, ending, judge.guessing_error()))
+        return Selection(np.array(self._columns)[ranking], history, _reason(history, ending, scorer.guessing_error()))
 
     def _rule(self) -> Rule:
         check_choice("rule", self.rule, RULES)
@@ -197,9 +197,9 @@ class BFSWSelector(BaseSelector):
         return rule
 
 
-def _counted(judge: Any, bar: Any, columns: Subset) -> SetScore:
+def _counted(scorer: Any, bar: Any, columns: Subset) -> SetScore:
     bar.update()
-    return judge.verdict(columns)
+    return scorer.score(columns)
 
 
 def _reason(history: pd.DataFrame, ending: str, guessing_error: float) -> str:

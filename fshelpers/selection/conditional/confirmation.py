@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import fdtrc
 
 from fshelpers.core.design import Design
+from fshelpers.models.unpenalised import fit_regression
 from fshelpers.selection.conditional.clusters import Cluster
 from fshelpers.selection.conditional.posterior import Posterior
-from fshelpers.stats.regression import Dependence, Fit, fit_regression, independent_columns
+from fshelpers.stats.regression import Dependence, Fit, independent_columns
 
 LEAST_FREQUENCY = 0.5
 # A Wald test that passes by this factor saves the fit that a likelihood ratio needs.

@@ -8,7 +8,8 @@ from scipy.linalg import orth
 
 from fshelpers.core.design import Design
 from fshelpers.core.target import Survival, Target
-from fshelpers.stats.regression import fit_regression, independent_columns
+from fshelpers.models.unpenalised import fit_regression
+from fshelpers.stats.regression import independent_columns
 
 LEAST_ROWS_A_CLASS = 5
 EXPLAINED = 1e-10

@@ -40,9 +40,9 @@ def promising_pairs(design: Design, threads: int) -> list[list[int]]:
 
 
 def floating_search(
-    scorer: SetScorer, pairs: list[list[int]], keep: list[int], most: int, price: float
+    scorer: SetScorer, pairs: list[list[int]], keep: list[int], most: int, size_penalty: float
 ) -> Iterator[Move]:
-    """Add the column, or the pair, that gains most over its `price` a column; go on until `most` are held.
+    """Add the column, or the pair, that gains most over its `size_penalty` a column; go on until `most` are held.
 
     After each addition, a column leaves if the rest are the best set of their size so far. Each removal thus raises a
     record, and the search ends. Columns in `keep` never leave.
@@ -50,7 +50,7 @@ def floating_search(
     columns = list(keep)
     records = {len(keep): scorer.fit(keep).bits}
     while len(columns) < most and (options := _additions(scorer, pairs, columns, most)):
-        added = max(options, key=lambda new: scorer.fit(columns + new).bits - price * len(new))
+        added = max(options, key=lambda new: scorer.fit(columns + new).bits - size_penalty * len(new))
         columns = columns + added
         yield Move("add", added, columns)
         while True:
@@ -58,7 +58,7 @@ def floating_search(
             records[len(columns)] = max(bits, records.get(len(columns), -np.inf))
             rests = {old: [other for other in columns if other != old] for old in columns[len(keep) :]}
             weakest = max(rests, key=lambda old: scorer.fit(rests[old]).bits)
-            if scorer.fit(rests[weakest]).bits <= records.get(len(columns) - 1, bits - price):
+            if scorer.fit(rests[weakest]).bits <= records.get(len(columns) - 1, bits - size_penalty):
                 break
             columns = rests[weakest]
             yield Move("remove", [weakest], columns)

@@ -82,18 +82,22 @@ class JointMISelector(SizedSelector):
         check_bandwidth(self.bandwidth)
         check_quadratic(table, MOST_ROWS, MOST_WORK, "JointMISelector", "use MRMRSelector(scheme='jmi'), which scales")
         scorer = SetScorer(table, design.target, threads, self.bandwidth, design.weights)
-        price = scorer.price(scorer.varies.sum())
+        size_penalty = scorer.size_penalty(scorer.varies.sum())
         most = size or len(keep) + MOST_COLUMNS
         moves = [Move("start", keep, keep)]
-        search = floating_search(scorer, promising_pairs(design, threads), keep, most, price)
+        search = floating_search(scorer, promising_pairs(design, threads), keep, most, size_penalty)
         for move in progress(search, label="Joint MI"):
             moves.append(move)
-            if not size and len(move.columns) > len(_best(scorer, moves, SIZE_SHARE * price).columns) + PATIENCE:
+            if not size and len(move.columns) > len(_best(scorer, moves, SIZE_SHARE * size_penalty).columns) + PATIENCE:
                 break
         if size:
             best = max(moves, key=lambda move: (len(move.columns), scorer.fit(move.columns).bits))
         else:
-            best = moves[0] if _best(scorer, moves, price) is moves[0] else _best(scorer, moves, SIZE_SHARE * price)
+            best = (
+                moves[0]
+                if _best(scorer, moves, size_penalty) is moves[0]
+                else _best(scorer, moves, SIZE_SHARE * size_penalty)
+            )
         self.joint_information_ = max(scorer.fit(best.columns).bits, 0.0)
         reason = size_reason(len(best.columns), size) if size else self._reason(table, len(best.columns), len(keep))
         return Selection(
@@ -112,9 +116,9 @@ class JointMISelector(SizedSelector):
         return f"Kept {plural(kept, 'feature')}, with {self.joint_information_:.3g} bits together; {end}.{limit}"
 
 
-def _best(scorer: SetScorer, moves: list[Move], price: float) -> Move:
-    """The first set with the most bits after paying `price` for each column."""
-    return max(moves, key=lambda move: scorer.fit(move.columns).bits - price * len(move.columns))
+def _best(scorer: SetScorer, moves: list[Move], size_penalty: float) -> Move:
+    """The first set with the most bits after paying `size_penalty` for each column."""
+    return max(moves, key=lambda move: scorer.fit(move.columns).bits - size_penalty * len(move.columns))
 
 
 def _history(table: Table, scorer: SetScorer, moves: list[Move], best: Move) -> pd.DataFrame:

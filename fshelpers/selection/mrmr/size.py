@@ -39,7 +39,7 @@ def cut_order(steps: Iterator[Step], design: Design, threads: int) -> tuple[list
             best = size
         if size >= best + PATIENCE:
             break
-    if bits[best] - bits[forced] <= scorer.price(len(design.table.names)) * np.sqrt(best - forced):
+    if bits[best] - bits[forced] <= scorer.size_penalty(len(design.table.names)) * np.sqrt(best - forced):
         best = forced
     return taken[:best], bits[1 : best + 1], _reason(best, forced, bits[best])
 

@@ -4,7 +4,7 @@ statsmodels has no weights in its multinomial and Cox models, and its Cox model 
 tests hold these fits equal to statsmodels' wherever it has the model.
 """
 
-from fshelpers.stats.regression.fit import Fit, fit_regression, independent_columns
+from fshelpers.stats.regression.fit import Fit, independent_columns, maximise
 from fshelpers.stats.regression.sandwich import Dependence
 
-__all__ = ["Dependence", "Fit", "fit_regression", "independent_columns"]
+__all__ = ["Dependence", "Fit", "independent_columns", "maximise"]

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fshelpers.core.design import Design
 from fshelpers.stats.newton import MOST_STEPS, Derivatives, newton
-from fshelpers.stats.regression.likelihoods import Gaussian, Likelihood, likelihood_of
+from fshelpers.stats.regression.likelihoods import Gaussian, Likelihood
 from fshelpers.stats.regression.sandwich import Dependence
 
 LEAST_SQUARES_STEPS = 2  # one solves it, and the second removes the rounding errors
@@ -83,13 +82,8 @@ class Fit:
         return factor * influence.T @ influence
 
 
-def fit_regression(X: np.ndarray, design: Design) -> Fit:
-    """Regress the design's target on standardised columns, none of which is a combination of the others.
-
-    Only the ratios of the weights matter, and they must be positive.
-    """
-    weights = np.ones(len(X)) if design.weights is None else design.weights / design.weights.mean()
-    likelihood = likelihood_of(design.target, weights)
+def maximise(likelihood: Likelihood, X: np.ndarray) -> Fit:
+    """Fit standardised columns, none of which is a combination of the others."""
     X = np.column_stack([X, np.ones(len(X))]) if likelihood.has_intercept else X
     shape = likelihood.outputs, X.shape[1]
 

@@ -111,13 +111,6 @@ class Cox:
         return self.partial.score_residuals(X, predictors[:, 0])
 
 
-def likelihood_of(target: Target, weights: np.ndarray) -> Likelihood:
-    """The usual model of this kind of target. The weights must be positive."""
-    if isinstance(target, Survival):
-        return Cox(target, weights)
-    return Multinomial(target, weights) if target.is_class else Gaussian(target, weights)
-
-
 def _gram(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     scaled = X * np.sqrt(weights)[:, None]
     return scaled.T @ scaled

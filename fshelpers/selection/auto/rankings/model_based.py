@@ -74,8 +74,8 @@ def _survivors(count: int) -> int:
     return count // 3 if count > 150 else max(round(0.55 * count), LAST_ROUND - 1)
 
 
-def _best_first(features: np.ndarray, merit: np.ndarray, tie_break: np.ndarray) -> np.ndarray:
-    return features[np.lexsort((-tie_break[features], -merit[features]))]
+def _best_first(features: np.ndarray, importance: np.ndarray, tie_break: np.ndarray) -> np.ndarray:
+    return features[np.lexsort((-tie_break[features], -importance[features]))]
 
 
 def _without_linear_part(rows: TrainingRows, is_fixed: np.ndarray) -> TrainingRows:

@@ -11,12 +11,10 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from fshelpers.core.design import Design
-from fshelpers.core.target import Survival
-from fshelpers.stats.partial_likelihood import PartialLikelihood
+from fshelpers.models.tasks import task_of
 
 BLOCKS_A_FOLD = 6
 ROWS_A_BLOCK = 4
-SHRINKAGE = 0.01  # of a probability toward the baseline's, so that one sure mistake cannot outweigh all other rows
 TINY = 1e-12
 
 
@@ -35,33 +33,18 @@ class HeldOut:
     baseline: np.ndarray
 
     def losses(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of the model and of the baseline: log-loss, squared error, or each row's part of Cox's partial likelihood."""
-        target = self.test.target
-        if isinstance(target, Survival):
-            likelihood = self._likelihood(target)
-            return likelihood.row_losses(self.own[:, 0]), likelihood.row_losses(self.baseline[:, 0])
-        if not target.is_class:
-            return (target.values - self.own[:, 0]) ** 2, (target.values - self.baseline[:, 0]) ** 2
-        own, plain = (np.maximum((given * target.matrix()).sum(axis=1), 1e-6) for given in (self.own, self.baseline))
-        return -np.log((1 - SHRINKAGE) * own + SHRINKAGE * plain), -np.log(plain)
+        """Each row's proper loss, under the model and under the baseline."""
+        return task_of(self.test.target).row_losses(self.test.target, self.weights, self.own, self.baseline)
 
     def residuals(self) -> np.ndarray:
         """What the baseline leaves unexplained, rows by outputs."""
-        target = self.test.target
-        if isinstance(target, Survival):
-            likelihood = self._likelihood(target)
-            expected = likelihood.evaluate(self.baseline[:, 0])[1] / likelihood.weights
-            return (target.event - expected)[:, None]
-        return target.matrix() - self.baseline
+        return task_of(self.test.target).unexplained(self.test.target, self.weights, self.baseline)
 
     def blocks(self) -> np.ndarray:
         """Each row's block of time, from 0. Rows of one moment share a block."""
         times = np.asarray(self.test.times)
         count = int(np.clip(len(times) // ROWS_A_BLOCK, 1, BLOCKS_A_FOLD))
         return np.unique(np.searchsorted(np.sort(times), times) * count // len(times), return_inverse=True)[1]
-
-    def _likelihood(self, target: Survival) -> PartialLikelihood:
-        return PartialLikelihood(target, np.maximum(self.weights, TINY))
 
 
 class Gain(NamedTuple):
