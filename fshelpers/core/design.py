@@ -13,6 +13,7 @@ from fshelpers.core.permuting import shift_in_time, swap_groups
 from fshelpers.core.rows import as_ranks, as_weights
 from fshelpers.core.table import Table, as_two_dimensional
 from fshelpers.core.target import Target
+from fshelpers.core.types import CrossValidation, Features, RowValues, Seed
 
 
 class Source(NamedTuple):
@@ -53,14 +54,14 @@ class Design:
     @classmethod
     def read(
         cls,
-        X: Any,
-        y: Any,
+        X: Features,
+        y: RowValues,
         task: str = "auto",
         *,
-        groups: Any = None,
-        time: Any = None,
-        sample_weight: Any = None,
-        positive: Any = None,
+        groups: RowValues | None = None,
+        time: RowValues | bool | None = None,
+        sample_weight: RowValues | None = None,
+        positive: Hashable | None = None,
     ) -> Self:
         """Check a user's input. `time` is a number or date for each row, or True for the rows' own order.
 
@@ -125,7 +126,7 @@ class Design:
             source=self.source and self.source._replace(columns=self.source.columns[positions]),
         )
 
-    def folds(self, cv: Any = 5, n_repeats: int = 1, random_state: Any = 0) -> list[Fold]:
+    def folds(self, cv: CrossValidation = 5, n_repeats: int = 1, random_state: Seed = 0) -> list[Fold]:
         """Folds that hold out whole groups, or else later rows, or else rows at random."""
         time = self.times if self.groups is None else None
         return make_folds(

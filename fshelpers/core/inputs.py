@@ -9,16 +9,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fshelpers.core.table import Table, as_table, as_two_dimensional
 from fshelpers.core.target import Target, as_target
+from fshelpers.core.types import Estimator, Features, Matrix, RowValues
 
 
-def read_problem(X: Any, y: Any, task: str = "auto") -> tuple[Table, Target]:
+def read_problem(X: Features, y: RowValues, task: str = "auto") -> tuple[Table, Target]:
     """Read X and y, and make sure that their rows belong together."""
     table, target = as_table(X), as_target(y, task)
     check_aligned(X, y, "y")
     return table, target
 
 
-def check_aligned(X: Any, other: Any, name: str) -> None:
+def check_aligned(X: Features, other: Any, name: str) -> None:
     """Refuse a column of values that does not line up with the rows of X."""
     rows, entries = (_length(part) for part in (X, other))
     if rows != entries:
@@ -30,13 +31,13 @@ def check_aligned(X: Any, other: Any, name: str) -> None:
         )
 
 
-def remember_columns(estimator: Any, table: Table) -> None:
+def remember_columns(estimator: Estimator, table: Table) -> None:
     """Set `n_features_in_`, `feature_names_in_` and the schema by which `read_like_training` reads later rows."""
     estimator._schema = table.schema
     validate_data(estimator, _header(table.names, table.schema.named), skip_check_array=True)
 
 
-def check_columns(estimator: Any, X: Any) -> Any:
+def check_columns(estimator: Estimator, X: Any) -> Matrix:
     """X as a DataFrame, an array or a sparse matrix, if it has the columns that the estimator was fitted on."""
     check_is_fitted(estimator, "n_features_in_")
     fitted = estimator._schema
@@ -50,7 +51,7 @@ def check_columns(estimator: Any, X: Any) -> Any:
     return data
 
 
-def read_like_training(estimator: Any, X: Any) -> Table:
+def read_like_training(estimator: Estimator, X: Features) -> Table:
     """Read new rows as the estimator's training rows were read."""
     return X if isinstance(X, Table) else as_table(check_columns(estimator, X), estimator._schema)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import csc_array, issparse
 
 from fshelpers.core.table import Schema, Table, check_shape
+from fshelpers.core.types import Features
 
 MOST_DENSE_FEATURES = 250
 
@@ -47,7 +48,7 @@ class SparseTable(Table):
         return Table(self.values.toarray(), self.schema)
 
 
-def read_if_wide(X: Any) -> Any:
+def read_if_wide(X: Features) -> Any:
     """As `read_if_sparse`, but a matrix of so few features that a model would get them dense becomes an array."""
     table = read_if_sparse(X)
     narrow = isinstance(table, SparseTable) and len(table.names) <= MOST_DENSE_FEATURES

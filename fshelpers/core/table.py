@@ -13,6 +13,7 @@ from scipy.sparse import issparse
 from fshelpers.core.frames import as_days, as_pandas, is_partitioned
 from fshelpers.core.levels import FEW_LEVELS, Labels
 from fshelpers.core.messages import nearest_names
+from fshelpers.core.types import Features
 
 NO_SPARSE = "X is a sparse matrix, and sparse input is not supported here. Pass X.toarray(), or use MRMRSelector."
 
@@ -113,7 +114,7 @@ class Table:
         return list(dict.fromkeys(found))
 
 
-def as_table(X: Any, schema: Schema | None = None) -> Table:
+def as_table(X: Features, schema: Schema | None = None) -> Table:
     """Read an array or a pandas, Polars or Arrow table; with a `schema`, read it as the training rows were read.
 
     Numbers, truth values, dates and text that spells numbers are continuous. Other text and pandas categories are
@@ -141,7 +142,7 @@ def as_table(X: Any, schema: Schema | None = None) -> Table:
     return Table(values, schema, labels)
 
 
-def as_two_dimensional(X: Any) -> Any:
+def as_two_dimensional(X: Features) -> Any:
     """X as a DataFrame or an array with at least one row and one column."""
     if issparse(X):
         raise ValueError(NO_SPARSE)

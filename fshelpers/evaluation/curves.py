@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count
+from fshelpers.core.types import CrossValidation, Features, RowValues, Scoring, Seed
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.models.fold import EncodedFold
 from fshelpers.models.learners import Learner, as_learner
@@ -24,20 +25,20 @@ from fshelpers.stats.intervals import overlap, standard_error
 
 
 def error_curve(
-    X: Any,
-    y: Any,
+    X: Features,
+    y: RowValues,
     selector: Any = None,
     models: Any = None,
     *,
     sizes: Sequence[int] | None = None,
-    scoring: Any = None,
-    cv: Any = 5,
+    scoring: Scoring = None,
+    cv: CrossValidation = 5,
     n_repeats: int = 1,
-    groups: Any = None,
-    time: Any = None,
-    sample_weight: Any = None,
+    groups: RowValues | None = None,
+    time: RowValues | bool | None = None,
+    sample_weight: RowValues | None = None,
     task: str = "auto",
-    random_state: Any = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """The held-out error of each model on the best 1, 2, 3, ... columns, ranked afresh on each fold's training rows.

@@ -1,11 +1,10 @@
 """How much of a held-out score is lost when one feature is permuted."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.fold import EncodedFold
 
 MOST_ROWS = 3000
@@ -13,7 +12,7 @@ MOST_REPEATS = 5
 ROWS_IN_ALL = 10_000  # over the features and the repeats, unless one pass takes more
 
 
-def permutation_drops(fold: EncodedFold, model: Any, X_test: Any, features: np.ndarray) -> dict[int, float]:
+def permutation_drops(fold: EncodedFold, model: Estimator, X_test: Matrix, features: np.ndarray) -> dict[int, float]:
     """By position. `X_test` is what `EncodedFold.fit` gave: the features' own columns, or their encoding."""
     if issparse(X_test):
         raise ValueError(f"{len(features):,} sparse features are too many to permute. Keep fewer, or drop importances.")
@@ -24,7 +23,7 @@ def permutation_drops(fold: EncodedFold, model: Any, X_test: Any, features: np.n
     owners = ordered if X_test.shape[1] == len(ordered) else fold.owners(ordered)
     X = X_test.iloc[rows] if isinstance(X_test, pd.DataFrame) else X_test[rows]
 
-    def score(inputs: Any) -> float:
+    def score(inputs: Matrix) -> float:
         return fold.metric(model, inputs, fold.truth[rows], weights)
 
     repeats = int(np.clip(ROWS_IN_ALL // max(len(rows) * len(ordered), 1), 1, MOST_REPEATS))
@@ -36,7 +35,7 @@ def permutation_drops(fold: EncodedFold, model: Any, X_test: Any, features: np.n
     }
 
 
-def _permuted(X: Any, columns: np.ndarray, order: np.ndarray) -> Any:
+def _permuted(X: Matrix, columns: np.ndarray, order: np.ndarray) -> Matrix:
     X = X.copy()
     if isinstance(X, pd.DataFrame):
         for column in np.flatnonzero(columns):

@@ -1,5 +1,6 @@
 """Nested cross-validation of selectors and models."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from fshelpers.core.messages import listed, plural
 from fshelpers.core.sparse import MOST_DENSE_FEATURES, SparseTable, read_if_wide
 from fshelpers.core.target import Target
 from fshelpers.core.target.outliers import describe_outliers
-from fshelpers.core.types import Estimator
+from fshelpers.core.types import CrossValidation, Estimator, Features, RowValues, Scoring, Seed
 from fshelpers.evaluation.one_fold import evaluate_fold
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.evaluation.result import Evaluation
@@ -29,21 +30,21 @@ RUN = ("fold", "selector", "model")
 
 
 def evaluate(
-    X: Any,
-    y: Any,
+    X: Features,
+    y: RowValues,
     selectors: Any,
     models: Any = None,
     *,
-    scoring: Any = None,
-    cv: Any = 5,
+    scoring: Scoring = None,
+    cv: CrossValidation = 5,
     n_repeats: int = 3,
-    groups: Any = None,
-    time: Any = None,
-    sample_weight: Any = None,
-    positive: Any = None,
+    groups: RowValues | None = None,
+    time: RowValues | bool | None = None,
+    sample_weight: RowValues | None = None,
+    positive: Hashable | None = None,
     importances: bool = False,
     task: str = "auto",
-    random_state: Any = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Evaluation:
     """Score each selector with each model on rows that neither has seen.
@@ -128,7 +129,7 @@ def evaluate_on(
     )
 
 
-def _with_shared_positive(target: Target, positive: Any, selectors: dict[str, Any]) -> Target:
+def _with_shared_positive(target: Target, positive: Hashable | None, selectors: dict[str, Estimator]) -> Target:
     """The target with the positive class that the argument or the selectors name."""
     named = [positive, *(one.positive for one in selectors.values() if isinstance(one, AutoSelector))]
     labels = {positive_class(target.with_positive(label)): label for label in named if label is not None}
@@ -137,7 +138,7 @@ def _with_shared_positive(target: Target, positive: Any, selectors: dict[str, An
     return target.with_positive(next(iter(labels.values()), None))
 
 
-def _selected_for(selectors: dict[str, Any], target: Target) -> Any:
+def _selected_for(selectors: dict[str, Estimator], target: Target) -> Scoring:
     """The metric of the `AutoSelector`s; None if there are none."""
     asked = [one.settings.scoring_for(task_of(target)) for one in selectors.values() if isinstance(one, AutoSelector)]
     metrics = {read_metric(scoring, target).name: scoring for scoring in asked}
@@ -148,7 +149,7 @@ def _selected_for(selectors: dict[str, Any], target: Target) -> Any:
     return next(iter(metrics.values()), None)
 
 
-def _default_models(selectors: dict[str, Any], outer: OuterFolds) -> dict[str, Any]:
+def _default_models(selectors: dict[str, Estimator], outer: OuterFolds) -> dict[str, Any]:
     """The models that the selectors select for; or else the task's own."""
     asked = [one.settings.learner.model for one in selectors.values() if isinstance(one, AutoSelector)]
     if distinct := {model if isinstance(model, str) else _settings_of(model): model for model in asked}:
@@ -156,12 +157,12 @@ def _default_models(selectors: dict[str, Any], outer: OuterFolds) -> dict[str, A
     return dict([task_of(outer.design.target).default_model(outer.metric.name)])
 
 
-def _settings_of(model: Any) -> str:
+def _settings_of(model: Estimator) -> str:
     """The same text for two estimators that are set up alike."""
     return repr((type(model), sorted(model.get_params().items())))
 
 
-def _notes_on_sparse(design: Design, models: dict[str, Any]) -> list[str]:
+def _notes_on_sparse(design: Design, models: dict[str, Estimator]) -> list[str]:
     dense_only = [name for name, model in models.items() if not takes_sparse(model)]
     if not isinstance(design.table, SparseTable) or not dense_only:
         return []
@@ -171,7 +172,7 @@ def _notes_on_sparse(design: Design, models: dict[str, Any]) -> list[str]:
     ]
 
 
-def _notes(outer: OuterFolds, scores: pd.DataFrame, selectors: dict[str, Any]) -> list[str]:
+def _notes(outer: OuterFolds, scores: pd.DataFrame, selectors: dict[str, Estimator]) -> list[str]:
     notes = []
     target = outer.design.target
     if target.classes is not None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.folds import Fold
-from fshelpers.core.types import Estimator, Features
+from fshelpers.core.types import Estimator, Matrix
 from fshelpers.evaluation.importance import permutation_drops
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING, EncodedFold
 from fshelpers.models.learners import Learner
@@ -67,7 +67,7 @@ def evaluate_fold(
 
 def _fit(
     fold: EncodedFold, learner: Learner, features: np.ndarray, selections: list[Selection]
-) -> tuple[Estimator, Features]:
+) -> tuple[Estimator, Matrix]:
     """A named model is tuned on the training rows: by a search that has the inner folds at hand, or else anew."""
     for selection in selections if len(features) else []:
         if (model := selection.tuned_model(learner, features)) is not None:
@@ -80,6 +80,6 @@ def _shared_covariates(selections: Iterable[Selection]) -> np.ndarray:
     return np.array(sorted(set.intersection(*(set(one.covariates) for one in selections))), dtype=np.intp)
 
 
-def _answers(model: Estimator, X_test: Features, fold: EncodedFold) -> dict[str, Any]:
+def _answers(model: Estimator, X_test: Matrix, fold: EncodedFold) -> dict[str, Any]:
     truth = fold.truth if fold.truth.dtype.names is None else fold.truth.tolist()
     return {"truth": truth, **task_of(fold.train.target).prediction_columns(model, X_test, fold.train.target)}

@@ -12,6 +12,7 @@ from fshelpers.core.folds import GROUPS_OR_TIME, Fold, run_forward
 from fshelpers.core.progress import progress
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sparse import SparseTable
+from fshelpers.core.types import CrossValidation, Estimator, Scoring, Seed
 from fshelpers.models.fitting import task_for
 from fshelpers.models.fold import EncodedFold
 from fshelpers.models.metrics import RARE_CLASS_WARNINGS, Metric, read_metric
@@ -30,7 +31,7 @@ class OuterFolds:
     metric: Metric
 
     @classmethod
-    def draw(cls, design: Design, scoring: Any, cv: Any, n_repeats: int, random_state: Any) -> Self:
+    def draw(cls, design: Design, scoring: Scoring, cv: CrossValidation, n_repeats: int, random_state: Seed) -> Self:
         """Draw the folds. If a user's own run forward through the rows, the rows are in time order inside them too."""
         if design.groups is not None and design.times is not None:
             raise ValueError(GROUPS_OR_TIME)
@@ -51,7 +52,9 @@ class OuterFolds:
         return work(number, scorer(*self.design.split(self.folds[number]), self.metric))
 
 
-def shared_task(task: str, selectors: Mapping[str, Any], models: Mapping[str, Any], scoring: Any) -> str:
+def shared_task(
+    task: str, selectors: Mapping[str, Estimator], models: Mapping[str, Estimator], scoring: Scoring
+) -> str:
     """The task as the arguments state it: outright, through the models or the metric, or through a selector."""
     stated = {task_for(task, list(models.values()), scoring)}
     stated |= {selector.stated_task() for selector in selectors.values() if isinstance(selector, BaseSelector)}

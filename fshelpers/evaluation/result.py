@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from fshelpers.evaluation.stability import stability, stand_ins
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import SHARES_OF_RIGHT_ANSWERS, within_range
 from fshelpers.stats.intervals import interval, overlap, wilson
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 NORMAL_95 = 1.96
 
@@ -84,7 +87,7 @@ class Evaluation:
         found = {name: stand_ins(table, chosen.to_numpy()) for name, chosen in self.chosen.items()}
         return pd.concat(found, names=["selector"]).reset_index(level=0).reset_index(drop=True)
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each selector's score with its interval, on `ax` or in a new figure, and return the matplotlib Axes."""
         from fshelpers.plots.scores import plot_scores  # matplotlib is loaded only for those who draw
 

@@ -1,7 +1,5 @@
 """Mutual information of each column, of all columns together, and between columns."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +11,7 @@ from fshelpers.core.rows import as_weights
 from fshelpers.core.sparse import read_if_sparse
 from fshelpers.core.table import as_table
 from fshelpers.core.threads import thread_count
+from fshelpers.core.types import Features, RowValues
 from fshelpers.information.inputs import for_estimators, read_any
 from fshelpers.information.parzen.joint import joint_bits
 from fshelpers.information.settings import Settings, check_bandwidth
@@ -22,8 +21,8 @@ MOST_PAIRED_COLUMNS = 5000
 
 
 def mutual_info(
-    X: Any,
-    y: Any,
+    X: Features,
+    y: RowValues,
     estimator: str = "parzen",
     n_jobs: int | None = None,
     *,
@@ -34,7 +33,7 @@ def mutual_info(
     bias_correction: bool = False,
     n_neighbors: int = 3,
     task: str = "auto",
-    sample_weight: Any = None,
+    sample_weight: RowValues | None = None,
 ) -> pd.Series:
     """How many bits each column, taken alone, tells about the target.
 
@@ -87,15 +86,15 @@ def mutual_info(
 
 
 def joint_mutual_info(
-    X: Any,
-    y: Any,
+    X: Features,
+    y: RowValues,
     bandwidth: float | None = None,
     leave_one_out: bool = False,
     *,
     covariance: str = "diagonal",
     task: str = "auto",
     n_jobs: int | None = None,
-    sample_weight: Any = None,
+    sample_weight: RowValues | None = None,
 ) -> float:
     """How many bits all the columns together tell about the target, by Parzen windows.
 
@@ -128,7 +127,7 @@ def joint_mutual_info(
 
 
 def pairwise_mutual_info(
-    X: Any,
+    X: Features,
     estimator: str = "parzen",
     n_jobs: int | None = None,
     *,
@@ -138,7 +137,7 @@ def pairwise_mutual_info(
     binning: str = "quantile",
     bias_correction: bool = False,
     n_neighbors: int = 3,
-    sample_weight: Any = None,
+    sample_weight: RowValues | None = None,
 ) -> pd.DataFrame:
     """How many bits every two columns share: the redundancy of mRMR. The limit is 5,000 columns.
 

@@ -1,19 +1,18 @@
 """Reading what the estimators can take: a table in memory, a sparse matrix or a Dask DataFrame."""
 
-from typing import Any
-
 import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.frames import is_partitioned
 from fshelpers.core.sparse import read_if_sparse
 from fshelpers.core.target import Survival
+from fshelpers.core.types import Features, RowValues
 from fshelpers.information.binned.partitioned.table import read_partitioned
 from fshelpers.information.censoring import completed
 from fshelpers.information.weights import weigh_rows
 
 
-def read_any(X: Any, y: Any, task: str, sample_weight: Any) -> Design:
+def read_any(X: Features, y: RowValues, task: str, sample_weight: RowValues | None) -> Design:
     """Check a user's input, and leave its rows as they are held."""
     if is_partitioned(X):
         return read_partitioned(X, y, task, sample_weight)

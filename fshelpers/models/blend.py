@@ -1,7 +1,7 @@
 """A weighted mean of models as one scikit-learn estimator, with its calibration and its decision rule."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from fshelpers.core.design import Design
 from fshelpers.core.target import Classes
 from fshelpers.core.target.strays import stray_classes
+from fshelpers.core.types import Features, RowValues
 from fshelpers.models.calibration import Calibration, as_scores
 from fshelpers.models.committee import FAMILIES, Committee
 from fshelpers.models.rows import TrainingRows
@@ -45,7 +46,7 @@ class Blend(BaseEstimator):
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> Self:
         """Fit the members. Their weights and the calibration stay as the recipe has them."""
         return self.fit_design(np.asarray(X, float), Design.read(X, y, self.recipe.task, sample_weight=sample_weight))
 
@@ -72,14 +73,14 @@ class Blend(BaseEstimator):
         """Of two classes, the probability of the second above which it is predicted."""
         return float(self._bars[1] / self._bars.sum())
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """The class by the recipe's decision rule, the value, or the log hazard ratio."""
         if not self._task.has_probabilities:
             return self._mean(X)[:, 0]
         return self.classes_[(self.predict_proba(X) / self._bars).argmax(axis=1)]
 
     @available_if(lambda self: self._task.has_probabilities)
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """The probability of each of `classes_`."""
         mean, calibration = self._mean(X), self.recipe.calibration
         return mean if calibration is None else calibration.probabilities(as_scores(mean))
@@ -92,10 +93,10 @@ class Blend(BaseEstimator):
     def _bars(self) -> np.ndarray:
         return np.where(self.rates_ > 0, self.rates_**self.recipe.lean, np.inf)
 
-    def _mean(self, X: Any) -> np.ndarray:
+    def _mean(self, X: Features) -> np.ndarray:
         return np.tensordot(self.recipe.weights, self._member_outputs(X), 1)
 
-    def _member_outputs(self, X: Any) -> np.ndarray:
+    def _member_outputs(self, X: Features) -> np.ndarray:
         return self.committee_.outputs(np.asarray(X, dtype=float))
 
     def __sklearn_tags__(self) -> Tags:
@@ -109,5 +110,5 @@ class AnsweredBlend(Blend):
         super().__init__(recipe)
         self.answers = answers
 
-    def _member_outputs(self, X: Any) -> np.ndarray:
+    def _member_outputs(self, X: Features) -> np.ndarray:
         return self.answers

@@ -1,11 +1,12 @@
 """From a model's scores to probabilities that match the rates of the classes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from fshelpers.core.types import Estimator, Features
 from fshelpers.models.scorers import probabilities_of
 
 LEAST_PROBABILITY = 1e-6
@@ -59,7 +60,7 @@ def calibrate(scores: np.ndarray, codes: np.ndarray, weights: np.ndarray, trust:
     return Calibration(float(best[0]), best[1:])
 
 
-def class_scores(model: Any, X: Any, classes: np.ndarray) -> np.ndarray:
+def class_scores(model: Estimator, X: Features, classes: np.ndarray) -> np.ndarray:
     """Rows by `classes`, from the finest answer that a fitted classifier gives."""
     if hasattr(model, "predict_proba"):
         return as_scores(probabilities_of(model, X, classes))

@@ -11,6 +11,7 @@ from sklearn.base import is_classifier, is_regressor
 
 from fshelpers.core.design import Design
 from fshelpers.core.quiet import ignoring
+from fshelpers.core.types import Estimator, Scoring
 from fshelpers.models.blend import Blend
 from fshelpers.models.metrics import RARE_CLASS_WARNINGS, task_of_metric
 from fshelpers.models.other_libraries import fit_like_outer
@@ -21,11 +22,11 @@ from fshelpers.models.tasks import task_of
 class Fitted(NamedTuple):
     """A fitted model, and whether it takes the user's own columns instead of encoded ones."""
 
-    model: Any
+    model: Estimator
     as_given: bool = False
 
 
-def task_for(task: str, estimators: Sequence[Any], scoring: Any) -> str:
+def task_for(task: str, estimators: Sequence[Any], scoring: Scoring) -> str:
     """The task as stated, or else as the user's models or metric imply it."""
     if task != "auto":
         return task
@@ -37,7 +38,7 @@ def task_for(task: str, estimators: Sequence[Any], scoring: Any) -> str:
     return task_of_metric(scoring)
 
 
-def fit_model(model: Any, design: Design, features: np.ndarray, encoded: np.ndarray) -> Fitted:
+def fit_model(model: Estimator, design: Design, features: np.ndarray, encoded: np.ndarray) -> Fitted:
     """Fit a clone on `features`, of which `encoded` is the encoding. With nothing to learn from, fit a dummy.
 
     A user's pipeline gets the user's columns, unless it cannot take their missing values or text.

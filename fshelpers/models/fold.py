@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import TableEncoder, fit_encoder
+from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.committee import Committee
 from fshelpers.models.fitting import Fitted, fit_model
 from fshelpers.models.metrics import Metric
@@ -48,32 +48,32 @@ class EncodedFold:
     def _encoded(self) -> tuple[np.ndarray, np.ndarray]:
         return self._encoder.transform(self.train.table), self._encoder.transform(self.test.table)
 
-    def usable(self, model: Any, features: np.ndarray) -> np.ndarray:
+    def usable(self, model: Estimator, features: np.ndarray) -> np.ndarray:
         """Those of the features that the model can be given: all, unless the table is sparse."""
         return features
 
-    def owners(self, features: Any) -> np.ndarray:
+    def owners(self, features: np.ndarray) -> np.ndarray:
         """For each column of the encoding of some features, the position of the feature that it comes from."""
         return self._encoder.owners_[np.isin(self._encoder.owners_, features)]
 
-    def encoded(self, features: Any) -> tuple[np.ndarray, np.ndarray]:
+    def encoded(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The training and the test rows of some features, as `TableEncoder` gives them."""
         inputs = np.isin(self._encoder.owners_, features)
         train, test = self._encoded
         return (train, test) if inputs.all() else (train[:, inputs], test[:, inputs])
 
-    def fit(self, model: Any, features: Any) -> tuple[Any, Any]:
+    def fit(self, model: Estimator, features: np.ndarray) -> tuple[Estimator, Matrix]:
         """The model fitted on those features, and the test rows as it takes them. With no feature it is a dummy."""
         features = np.unique(np.asarray(features, dtype=np.intp))
         train, test = self.encoded(features)
         fitted: Fitted = fit_model(model, self.train, features, train)
         return fitted.model, self.test.as_given(features) if fitted.as_given else test
 
-    def score_fitted(self, fitted: Any, X_test: Any) -> float:
+    def score_fitted(self, fitted: Estimator, X_test: Matrix) -> float:
         """The score of what `fit` returned; NaN where the metric is undefined on these test rows."""
         return self.metric(fitted, X_test, self.truth, self.test.weights)
 
-    def score(self, model: Any, features: Any) -> float:
+    def score(self, model: Estimator, features: np.ndarray) -> float:
         """Fit and score, unless this model has already been tried on this set of features."""
         key = id(model), np.sort(np.asarray(features, dtype=np.intp)).tobytes()
         if key not in self._scores:

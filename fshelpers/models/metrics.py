@@ -1,6 +1,6 @@
 """scikit-learn's metrics by name, checked against the target before any work is done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from sklearn import config_context, metrics
 from fshelpers.core.messages import nearest_names
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.target import Classes, Target
+from fshelpers.core.types import Estimator, Features, Scoring
 from fshelpers.models.scorers import OF_PROBABILITIES, QUICK, of_predictions, of_probabilities
 from fshelpers.models.tasks import task_of
 
@@ -40,7 +41,7 @@ class Metric:
     name: str
     scorer: Callable[..., float]
 
-    def __call__(self, model: Any, X: Any, y: np.ndarray, weights: np.ndarray | None = None) -> float:
+    def __call__(self, model: Estimator, X: Features, y: np.ndarray, weights: np.ndarray | None = None) -> float:
         """The score of a fitted model; NaN where the metric is undefined on these rows."""
         if weights is not None and not weights.any():
             return np.nan
@@ -61,7 +62,7 @@ def within_range(low: float, high: float, metric: str) -> tuple[float, float]:
     return low, min(high, 1.0 if metric == "r2" else 0.0 if metric.startswith("neg_") else np.inf)
 
 
-def task_of_metric(scoring: Any) -> str:
+def task_of_metric(scoring: Scoring) -> str:
     """The task that a metric's name implies; ``"auto"`` for anything else."""
     if not isinstance(scoring, str):
         return "auto"
@@ -72,14 +73,14 @@ def task_of_metric(scoring: Any) -> str:
     return "regress" if scoring.startswith(FOR_REGRESSION) else "classify"
 
 
-def check_metric(name: Any) -> None:
+def check_metric(name: str) -> None:
     """Refuse a name that is neither scikit-learn's nor ``"concordance"``."""
     if task_of_metric(name) == "auto":
         known = [*metrics.get_scorer_names(), "concordance"]
         raise ValueError(f"There is no metric {name!r}. {nearest_names(name, known)}")
 
 
-def read_metric(scoring: Any, target: Target) -> Metric:
+def read_metric(scoring: Scoring, target: Target) -> Metric:
     """A name, a scorer, or None for the target's own default."""
     if isinstance(scoring, Metric):
         return scoring
@@ -95,7 +96,7 @@ def read_metric(scoring: Any, target: Target) -> Metric:
     return Metric(name, _scorer(name, target))
 
 
-def positive_class(target: Target) -> Any:
+def positive_class(target: Target) -> Hashable | None:
     """The label that precision, recall and their kin are about, as in `target.labels`; None without two classes."""
     if not isinstance(target, Classes) or target.positive is None:
         return None

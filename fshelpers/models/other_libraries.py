@@ -19,6 +19,7 @@ from sklearn.preprocessing import TargetEncoder
 from sklearn.utils.validation import has_fit_parameter
 
 from fshelpers.core.design import Design
+from fshelpers.core.types import Estimator, Features, RowValues
 from fshelpers.models.priors import EqualPriors
 
 # Each of these fits its parts on all the rows that it is given, so positions of rows hold for the parts too.
@@ -28,7 +29,7 @@ KEEP_THEIR_ROWS = (
 )
 
 
-def fit_like_outer(estimator: Any, X: Any, y: Any, design: Design) -> Any:
+def fit_like_outer(estimator: Estimator, X: Features, y: RowValues, design: Design) -> Estimator:
     """Fit a clone with the design's groups and weights, and with inner folds of the design's kind.
 
     An estimator that takes no weights is refused if there are any.
@@ -45,13 +46,13 @@ def fit_like_outer(estimator: Any, X: Any, y: Any, design: Design) -> Any:
         return estimator.fit(X, y, **given)
 
 
-def parts_of(estimator: Any) -> list[Any]:
+def parts_of(estimator: Estimator) -> list[Any]:
     """The estimators directly inside another."""
     settings = estimator.get_params()
     return [part for name, part in settings.items() if "__" not in name and hasattr(part, "get_params")]
 
 
-def _outermost_validators(estimator: Any) -> Iterator[Any]:
+def _outermost_validators(estimator: Estimator) -> Iterator[Any]:
     """The parts that have a `cv` and see our rows. Those inside them see fewer, and keep their own folds."""
     if "cv" in estimator.get_params(deep=False):
         yield estimator
@@ -60,7 +61,7 @@ def _outermost_validators(estimator: Any) -> Iterator[Any]:
             yield from _outermost_validators(part)
 
 
-def _set_folds(estimator: Any, design: Design) -> None:
+def _set_folds(estimator: Estimator, design: Design) -> None:
     cv = estimator.get_params(deep=False)["cv"]
     if hasattr(estimator, "time_ordered") or _needs_its_own_folds(estimator, design):
         return
@@ -70,7 +71,7 @@ def _set_folds(estimator: Any, design: Design) -> None:
         estimator.set_params(cv=design.folds(cv))
 
 
-def _needs_its_own_folds(estimator: Any, design: Design) -> bool:
+def _needs_its_own_folds(estimator: Estimator, design: Design) -> bool:
     if isinstance(estimator, RidgeCV | RidgeClassifierCV):
         return design.independent  # leaving one row out is then exact, and costs nothing
     predicts_every_row = isinstance(estimator, StackingClassifier | StackingRegressor) or (
@@ -88,7 +89,7 @@ def _needs_the_rows(splitter: Any, design: Design) -> bool:
     return bool(splitter.get_metadata_routing().consumes("split", ["groups"]))
 
 
-def _fit_arguments(estimator: Any, argument: str) -> list[str]:
+def _fit_arguments(estimator: Estimator, argument: str) -> list[str]:
     """The names under which `fit` takes an argument, for itself or to pass it on."""
     if isinstance(estimator, Pipeline):
         steps = [(name, step) for name, step in estimator.steps if hasattr(step, "fit")]
@@ -102,7 +103,7 @@ def _fit_arguments(estimator: Any, argument: str) -> list[str]:
     return _fit_arguments(inner, argument) if passes_on and hasattr(inner, "fit") else []
 
 
-def _weight_arguments(estimator: Any) -> list[str]:
+def _weight_arguments(estimator: Estimator) -> list[str]:
     last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
     if not _fit_arguments(last, "sample_weight"):
         raise ValueError(f"{type(last).__name__} takes no sample_weight. Use another one, or leave the weights out.")

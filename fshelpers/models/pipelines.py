@@ -9,6 +9,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from fshelpers.core.table import Schema
+from fshelpers.core.types import Estimator
 from fshelpers.models.other_libraries import parts_of
 
 
@@ -16,7 +17,7 @@ class EncodedPipeline(Pipeline):
     """A pipeline of this package's own, which counts on encoded features as a bare model does."""
 
 
-def prepares_its_input(model: Any) -> bool:
+def prepares_its_input(model: Estimator) -> bool:
     """Whether the model is a user's Pipeline, or is built from such pipelines alone."""
     if isinstance(model, Pipeline):
         return not isinstance(model, EncodedPipeline)
@@ -24,21 +25,21 @@ def prepares_its_input(model: Any) -> bool:
     return bool(parts) and all(map(prepares_its_input, parts))
 
 
-def narrowed(model: Any, schema: Schema, features: np.ndarray) -> Any:
+def narrowed(model: Estimator, schema: Schema, features: np.ndarray) -> Estimator:
     """A clone in which each ColumnTransformer that takes the input asks only for columns among `features`."""
     model = clone(model)
     _narrow(model, schema, features)
     return model
 
 
-def _input_takers(model: Any) -> list[Any]:
+def _input_takers(model: Estimator) -> list[Any]:
     if isinstance(model, Pipeline):
         return [step for _, step in model.steps[:1] if hasattr(step, "get_params")]
     others = [getattr(model, name, None) for name in ("transformer", "final_estimator")]  # these never see X
     return [part for part in parts_of(model) if not any(part is other for other in others)]
 
 
-def _narrow(model: Any, schema: Schema, features: np.ndarray) -> None:
+def _narrow(model: Estimator, schema: Schema, features: np.ndarray) -> None:
     if isinstance(model, ColumnTransformer):
         steps = [(name, step, _among(columns, schema, features)) for name, step, columns in model.transformers]
         model.set_params(transformers=steps)

@@ -1,6 +1,7 @@
 """A fitted model that takes the kept features as the user has them."""
 
 import warnings
+from collections.abc import Hashable
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
@@ -22,6 +23,7 @@ from fshelpers.core.rows import as_weights
 from fshelpers.core.table import Schema, Table, as_table, as_two_dimensional
 from fshelpers.core.target import Classes, Target, as_target
 from fshelpers.core.target.positive import default_positive
+from fshelpers.core.types import Estimator, Features, RowValues, Scoring
 from fshelpers.models.blend import Blend
 from fshelpers.models.calibration import Calibration, class_scores
 from fshelpers.models.committee import FAMILIES
@@ -51,13 +53,15 @@ class Predictor(BaseEstimator):
         Of two classes, the one that recall, precision and their kin are about.
     """
 
-    def __init__(self, model: Any, task: str, calibration: Calibration | None = None, positive: Any = None) -> None:
+    def __init__(
+        self, model: Estimator, task: str, calibration: Calibration | None = None, positive: Hashable | None = None
+    ) -> None:
         self.model = model
         self.task = task
         self.calibration = calibration
         self.positive = positive
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> Self:
         """Fit the model again, on all the columns of X."""
         return self.fit_design(Design.read(X, y, self.task, sample_weight=sample_weight, positive=self.positive))
 
@@ -78,7 +82,7 @@ class Predictor(BaseEstimator):
         return self
 
     @property
-    def positive_(self) -> Any:
+    def positive_(self) -> Hashable | None:
         """The class of interest, as it was settled in training."""
         check_is_fitted(self, "model_")
         code = getattr(self, "_positive", None)
@@ -104,7 +108,7 @@ class Predictor(BaseEstimator):
         decides = isinstance(self.model_, Blend) and len(getattr(self, "classes_", ())) == 2
         return self.model_.threshold if decides else None
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """The class, the value, or for a time to an event the risk: higher is earlier."""
         inputs = self._inputs(X)
         predictions = np.ravel(self.model_.predict(inputs))
@@ -113,14 +117,16 @@ class Predictor(BaseEstimator):
         return self.classes_[pd.Index(self._labels).get_indexer(predictions)]
 
     @available_if(lambda self: self._task.has_probabilities)
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """The calibrated probability of each of `classes_`."""
         inputs = self._inputs(X)
         if self.calibration is None:
             return self.model_.predict_proba(inputs)
         return self.calibration.probabilities(class_scores(self.model_, inputs, self._labels))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None, scoring: Any = None) -> float:
+    def score(
+        self, X: Features, y: RowValues, sample_weight: RowValues | None = None, scoring: Scoring = None
+    ) -> float:
         """The score on these rows. Without `scoring` it is accuracy, R² or Harrell's C."""
         inputs = self._inputs(X)
         check_aligned(X, y, "y")
@@ -134,7 +140,7 @@ class Predictor(BaseEstimator):
         weights = None if sample_weight is None else as_weights(sample_weight, len(target.values))
         return read_metric(scoring, target)(self.model_, inputs, target.labels, weights)
 
-    def doubts(self, X: Any) -> list[Doubt]:
+    def doubts(self, X: Features) -> list[Doubt]:
         """The features of new rows whose unit or labels are not those of training."""
         return [] if self.encoder_ is None else self._doubts(as_table(self._own_columns(X), self._schema))
 
@@ -161,7 +167,7 @@ class Predictor(BaseEstimator):
     def _task(self) -> Task:
         return TASKS[self.task]
 
-    def _inputs(self, X: Any) -> Any:
+    def _inputs(self, X: Features) -> Any:
         check_is_fitted(self, "model_")
         if self.encoder_ is None:
             return np.empty((np.shape(as_pandas(X))[0], 0))
@@ -190,7 +196,7 @@ class Predictor(BaseEstimator):
             return columns
         return frame if isinstance(columns, pd.DataFrame) else frame.to_numpy()
 
-    def _own_columns(self, X: Any) -> Any:
+    def _own_columns(self, X: Features) -> Any:
         """The features by name, among any others; or else by position."""
         data = as_two_dimensional(X)
         names = self._schema.names

@@ -6,30 +6,32 @@ A nested search scores hundreds of small folds. On WDBC, `sklearn.metrics` would
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from fshelpers.core.types import Estimator, Features
 from fshelpers.stats.concordance import concordance
 
 Weights = np.ndarray | None
 Formula = Callable[[np.ndarray, np.ndarray, Weights], float]
 
 
-def of_predictions(formula: Formula, model: Any, X: Any, y: np.ndarray, sample_weight: Weights = None) -> float:
+def of_predictions(
+    formula: Formula, model: Estimator, X: Features, y: np.ndarray, sample_weight: Weights = None
+) -> float:
     """Score a model's predictions."""
     return formula(y, np.ravel(model.predict(X)), sample_weight)
 
 
 def of_probabilities(
-    formula: Formula, classes: np.ndarray, model: Any, X: Any, y: np.ndarray, sample_weight: Weights = None
+    formula: Formula, classes: np.ndarray, model: Estimator, X: Features, y: np.ndarray, sample_weight: Weights = None
 ) -> float:
     """Score a model's probabilities, against an indicator for each of `classes`."""
     return formula(y[:, None] == classes, probabilities_of(model, X, classes), sample_weight)
 
 
-def probabilities_of(model: Any, X: Any, classes: np.ndarray) -> np.ndarray:
+def probabilities_of(model: Estimator, X: Features, classes: np.ndarray) -> np.ndarray:
     """A probability for each of `classes`: 0 for one that the model's training rows lacked."""
     known = np.asarray(model.classes_)[:, None] == classes
     return model.predict_proba(X) @ known

@@ -1,7 +1,6 @@
 """Models on a sparse table: a few features are made dense, and many stay sparse or are screened down to a few."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
@@ -9,6 +8,7 @@ from sklearn.utils import get_tags
 
 from fshelpers.core.design import Design
 from fshelpers.core.sparse import MOST_DENSE_FEATURES
+from fshelpers.core.types import Estimator, Matrix
 from fshelpers.information.binned import Binned
 from fshelpers.information.inputs import for_estimators
 from fshelpers.models.fold import EncodedFold
@@ -47,16 +47,16 @@ def made_dense(design: Design, features: np.ndarray) -> Design:
 class SparseFold(EncodedFold):
     """A few features are encoded as in a dense table. More are only scaled, and a missing value then becomes 0."""
 
-    def usable(self, model: Any, features: np.ndarray) -> np.ndarray:
+    def usable(self, model: Estimator, features: np.ndarray) -> np.ndarray:
         if len(features) <= MOST_DENSE_FEATURES or takes_sparse(model):
             return features
         return features[screen(self.train.with_features(features))]
 
-    def owners(self, features: Any) -> np.ndarray:
+    def owners(self, features: np.ndarray) -> np.ndarray:
         features = np.unique(features)
         return features[self._dense(features).owners(np.arange(len(features)))]
 
-    def encoded(self, features: Any) -> tuple[Any, Any]:
+    def encoded(self, features: np.ndarray) -> tuple[Matrix, Matrix]:
         features = np.unique(features)
         if not len(features):
             return np.empty((self.train.n_rows, 0)), np.empty((self.test.n_rows, 0))
@@ -72,6 +72,6 @@ class SparseFold(EncodedFold):
         return EncodedFold(made_dense(self.train, features), made_dense(self.test, features), self.metric)
 
 
-def takes_sparse(model: Any) -> bool:
+def takes_sparse(model: Estimator) -> bool:
     """Whether the model says so in its tags. A model that is given by name does not."""
     return hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse

@@ -6,11 +6,13 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
+from fshelpers.core.types import Features, RowValues
+
 
 class SeededSVR(SVR):
     """scikit-learn's SVR, which takes no seed and so draws one from NumPy's global generator, without that draw."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> Self:
         """Fit as `SVR` does."""
         self.random_state = 0
         return super().fit(X, y, sample_weight)

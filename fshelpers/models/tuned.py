@@ -1,18 +1,17 @@
 """The three models that are compared, tuned with equal care."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from fshelpers.core.messages import check_choice
+from fshelpers.core.types import CrossValidation
 from fshelpers.models.pipelines import EncodedPipeline
 from fshelpers.models.svm import scaled_svr
 
 
-def tuned_models(task: str = "classify", cv: Any = 3, random_state: int = 0) -> dict[str, GridSearchCV]:
+def tuned_models(task: str = "classify", cv: CrossValidation = 3, random_state: int = 0) -> dict[str, GridSearchCV]:
     """The MLP (Levenberg-Marquardt), the RBF network and the SVM, by name, for columns as `TableEncoder` gives them.
 
     Each tries three penalties with two degrees of flexibility, on the same `cv` folds of its training rows.
@@ -30,7 +29,7 @@ def tuned_models(task: str = "classify", cv: Any = 3, random_state: int = 0) -> 
     }
 
 
-def tuned_svm(task: str = "classify", cv: Any = 3) -> GridSearchCV:
+def tuned_svm(task: str = "classify", cv: CrossValidation = 3) -> GridSearchCV:
     """A Gaussian SVM whose C and gamma are tuned; gamma is ``times / columns``, so one grid suits any width."""
     check_choice("task", task, ("classify", "regress"))
     svm = SVC(gamma="auto", random_state=0)

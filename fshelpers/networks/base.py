@@ -14,6 +14,7 @@ from fshelpers.core.inputs import check_aligned, read_like_training, read_proble
 from fshelpers.core.rows import as_weights
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import Features, RowValues
 from fshelpers.networks.blas import one_thread
 
 
@@ -55,7 +56,7 @@ class Network(BaseEstimator):
     coefs_: list[np.ndarray]
     intercepts_: list[np.ndarray]
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> Self:
         """Train on X, an array or a DataFrame that may have missing values and categories, and the target y.
 
         A row with a `sample_weight` of 3 counts as three rows, also against the penalty. So scale weights that are not
@@ -105,7 +106,7 @@ class Network(BaseEstimator):
     def _keras_layer(self) -> tuple[Any, list[np.ndarray]]:
         raise NotImplementedError
 
-    def _outputs(self, X: Any) -> np.ndarray:
+    def _outputs(self, X: Features) -> np.ndarray:
         check_is_fitted(self, "encoder_")
         inputs = self.encoder_.transform(read_like_training(self, X))
         return self._hidden(inputs) @ self.coefs_[-1] + self.intercepts_[-1]
@@ -125,11 +126,11 @@ class NetworkClassifier(ClassifierMixin, Network):
 
     _task = "classify"
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """The probability of each class in `classes_`, for each row."""
         return class_chances(self._outputs(X))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """The most probable class of each row."""
         most_probable = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_)[most_probable]
@@ -140,6 +141,6 @@ class NetworkRegressor(RegressorMixin, Network):
 
     _task = "regress"
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """The predicted value of each row."""
         return self._outputs(X)[:, 0]

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from fshelpers.core.types import Estimator
+
 # These act on each unit alone and have no weights of their own, so a path through them keeps its strength.
 WITHOUT_WEIGHTS = (
     *("InputLayer", "Identity", "ActivityRegularization"),
@@ -17,12 +19,12 @@ READABLE = (
 )
 
 
-def is_keras_model(network: Any) -> bool:
+def is_keras_model(network: Estimator) -> bool:
     """Whoever holds a Keras model has imported Keras, so it need not be loaded to answer no."""
     return "keras" in sys.modules and isinstance(network, sys.modules["keras"].Model)
 
 
-def stack_weights(model: Any) -> list[np.ndarray]:
+def stack_weights(model: Estimator) -> list[np.ndarray]:
     """The matrices, inputs by outputs, that lead from the model's standardised inputs to its outputs."""
     keras = sys.modules["keras"]
     if not model.built:
@@ -49,7 +51,7 @@ def stack_weights(model: Any) -> list[np.ndarray]:
     return matrices
 
 
-def _in_order(model: Any) -> list[Any]:
+def _in_order(model: Estimator) -> list[Any]:
     """Every step from input to output, with nested models unpacked. A branch would show as a layer that merges."""
     keras = sys.modules["keras"]
     if isinstance(model, keras.Sequential):

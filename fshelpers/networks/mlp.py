@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state
 from fshelpers.core.folds import make_folds
 from fshelpers.core.messages import check_choice, check_count, check_number
 from fshelpers.core.target import Target
+from fshelpers.core.types import Seed
 from fshelpers.networks.base import Network, NetworkClassifier, NetworkRegressor
 
 VALIDATION_FOLDS = 5
@@ -73,7 +74,7 @@ class Perceptron(Network):
         sparsity: float = 0.0,
         learning_rate: float | None = None,
         tol: float = 1e-3,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.solver = solver
         self.hidden_units = hidden_units

@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state
 from fshelpers.core.disclosure import group_means
 from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.target import Target
+from fshelpers.core.types import Seed
 from fshelpers.networks.base import Network, NetworkClassifier, NetworkRegressor
 from fshelpers.networks.centres import k_means, reaches
 from fshelpers.networks.readout import calibrate, ridge
@@ -57,7 +58,7 @@ class RadialBasis(Network):
         *,
         width: float | str = "auto",
         alpha: float | str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.hidden_units = hidden_units
         self.width = width

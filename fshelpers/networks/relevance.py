@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from fshelpers.core.types import Estimator
 from fshelpers.networks.keras_stack import is_keras_model, stack_weights
 from fshelpers.networks.mlp import Perceptron
 
 
-def relevance_index(network: Any, feature_names: Sequence[Any] | None = None) -> pd.Series:
+def relevance_index(network: Estimator, feature_names: Sequence[Any] | None = None) -> pd.Series:
     """The relevance index of each feature: ``R_i = sum over outputs o and hidden units j of |w_oj w_ji|``.
 
     In a deeper network it is the same sum over every path from the input to an output. Features can be compared only

@@ -1,6 +1,6 @@
 """One bar for each named feature."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from fshelpers.plots.style import COLOURS, INK
 MOST_BARS = 25
 
 
-def name_the_rows(axes: Axes, names: Sequence[Any]) -> np.ndarray:
+def name_the_rows(axes: Axes, names: Sequence[Hashable]) -> np.ndarray:
     """Put the names down the vertical axis, the first at the top, and return their places."""
     places = np.arange(len(names))
     axes.set_yticks(places, tick_labels(names))
@@ -21,7 +21,7 @@ def name_the_rows(axes: Axes, names: Sequence[Any]) -> np.ndarray:
     return places
 
 
-def draw_bars(axes: Axes, names: Sequence[Any], values: Any, kept: Any = None, ends: Any = None) -> None:
+def draw_bars(axes: Axes, names: Sequence[Hashable], values: Any, kept: Any = None, ends: Any = None) -> None:
     """Bars that are blue where `kept`, which by default is everywhere. `ends` are the lows and highs of intervals."""
     places = name_the_rows(axes, names)
     values = np.asarray(values, dtype=float)
@@ -36,7 +36,7 @@ def draw_bars(axes: Axes, names: Sequence[Any], values: Any, kept: Any = None, e
     compact_ticks(axes.xaxis)
 
 
-def height_for(names: Sequence[Any]) -> float:
+def height_for(names: Sequence[Hashable]) -> float:
     """The inches that a figure needs for a bar of each name."""
     lines = max((label.count("\n") + 1 for label in tick_labels(names)), default=1)
     return 1.3 + len(names) * (0.07 + 0.16 * lines)

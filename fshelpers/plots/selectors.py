@@ -1,6 +1,6 @@
 """What a fitted selector found: the figure behind its `plot` method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fshelpers.core.messages import plural
+from fshelpers.core.types import Estimator
 from fshelpers.plots.bars import MOST_BARS, draw_bars, name_the_rows
 from fshelpers.plots.curves import size_axis
 from fshelpers.plots.labels import shortened, wrapped
@@ -19,7 +20,7 @@ MOST_NAMED = 8
 RING: dict[str, Any] = {"marker": "o", "ms": 13, "mfc": "none", "mec": INK, "mew": 1.8, "ls": "", "label": "kept"}
 
 
-def plot_selector(selector: Any, kept: list[Any], ax: Axes | None = None) -> Axes:
+def plot_selector(selector: Estimator, kept: list[Hashable], ax: Axes | None = None) -> Axes:
     """Draw the selector's `history_` in the way that suits its class. `kept` are the names that it chose."""
     axes = ax or plt.subplots(figsize=(7.5, 5), layout="constrained")[1]
     known = [DRAWINGS[kind.__name__] for kind in type(selector).__mro__ if kind.__name__ in DRAWINGS]
@@ -30,20 +31,20 @@ def plot_selector(selector: Any, kept: list[Any], ax: Axes | None = None) -> Axe
     return axes
 
 
-def _named(kept: list[Any]) -> str:
+def _named(kept: list[Hashable]) -> str:
     """For a figure whose axes do not name the features."""
     more = f" and {len(kept) - MOST_NAMED:,} more" if len(kept) > MOST_NAMED else ""
     return ", ".join(shortened(kept[:MOST_NAMED], 24)) + more
 
 
-def _bars(axes: Axes, steps: pd.DataFrame, column: str, label: str, kept: list[Any]) -> str:
+def _bars(axes: Axes, steps: pd.DataFrame, column: str, label: str, kept: list[Hashable]) -> str:
     shown = steps.head(MOST_BARS)
     draw_bars(axes, shown["feature"].tolist(), shown[column], shown["feature"].isin(kept))
     axes.set_xlabel(label)
     return f"The first {MOST_BARS} are shown" if len(steps) > MOST_BARS else ""
 
 
-def _mrmr(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _mrmr(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     steps = selector.history_.head(MOST_BARS)
     places = name_the_rows(axes, steps["feature"].tolist())
     axes.barh(places - 0.2, steps["relevance"], height=0.4, color=BLUE, label="relevance")
@@ -53,7 +54,7 @@ def _mrmr(axes: Axes, selector: Any, kept: list[Any]) -> str:
     return f"The first {MOST_BARS} are shown" if len(selector.history_) > MOST_BARS else ""
 
 
-def _joint_mi(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _joint_mi(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     steps = selector.history_
     last = max(MOST_BARS, int(np.argmax(steps["chosen"])) + 1)
     steps = steps.iloc[last - MOST_BARS : last]
@@ -66,11 +67,11 @@ def _joint_mi(axes: Axes, selector: Any, kept: list[Any]) -> str:
     return ""
 
 
-def _probe(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _probe(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     return _bars(axes, selector.history_, "relevance", "relevance index", kept)
 
 
-def _conditional(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _conditional(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     steps = selector.history_.sort_values(["cluster", "probability"], ascending=[True, False])
     shown = steps.head(MOST_BARS)
     shared = shown["cluster"].notna() & shown["cluster"].duplicated(keep=False)
@@ -83,16 +84,16 @@ def _conditional(axes: Axes, selector: Any, kept: list[Any]) -> str:
     return f"The first {MOST_BARS} are shown" if len(steps) > MOST_BARS else ""
 
 
-def _gram_schmidt(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _gram_schmidt(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     return _bars(axes, selector.history_, "cos2", "share of the remaining variance explained (cos²)", kept)
 
 
-def _stepwise(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _stepwise(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     added = selector.history_.query("action == 'add'").drop_duplicates("feature", keep="last")
     return _bars(axes, added.assign(gain=1 - added["wilks"]), "gain", "1 − partial Wilks' Λ, on entry", kept)
 
 
-def _sensitivity(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _sensitivity(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     last_seen = selector.history_.drop_duplicates("feature", keep="last")
     steps = last_seen.sort_values(["round", "sensitivity"], ascending=False)
     return _bars(axes, steps, "sensitivity", "sensitivity in the feature's last round", kept)
@@ -106,19 +107,19 @@ def _by_size(axes: Axes, sizes: pd.Series, errors: pd.Series, chosen: pd.Series,
     axes.legend()
 
 
-def _bfsw(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _bfsw(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     tried = selector.history_
     _by_size(axes, tried["n_features"], tried["error"], tried["best"], "o")
     return _named(kept)
 
 
-def _hvs(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _hvs(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     tried = selector.history_
     _by_size(axes, tried["size"], tried["error"], tried["chosen"], "o-")
     return _named(kept)
 
 
-def _genetic(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _genetic(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     generations = selector.history_
     axes.plot(generations["generation"], generations["best_fitness"], "o-", color=BLUE, label="best set")
     axes.plot(generations["generation"], generations["mean_fitness"], color=GREY, label="mean of the population")
@@ -127,7 +128,7 @@ def _genetic(axes: Axes, selector: Any, kept: list[Any]) -> str:
     return _named(kept)
 
 
-def _auto(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _auto(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     tried = selector.history_.query("size > 0")
     best = tried.sort_values("score", ascending=False).drop_duplicates("size").sort_values("size")
     margin = best["standard_error"]
@@ -141,7 +142,7 @@ def _auto(axes: Axes, selector: Any, kept: list[Any]) -> str:
     return _named(kept)
 
 
-def _any_history(axes: Axes, selector: Any, kept: list[Any]) -> str:
+def _any_history(axes: Axes, selector: Estimator, kept: list[Hashable]) -> str:
     """For a user's own selector: the first figure that its history gives for each feature, or else the kept names."""
     steps = selector.history_
     figures = steps.select_dtypes("float").columns

@@ -1,5 +1,6 @@
 """`study` and `load_study`. The libraries are imported inside them, so that progress shows from the first second."""
 
+from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from fshelpers.core.progress import status
 
 if TYPE_CHECKING:
+    from fshelpers.core.types import Estimator, FeatureNames
     from fshelpers.report.result import Study
 
 
@@ -15,16 +17,16 @@ def study(
     target: str | int | None = None,
     *,
     max_features: int | None = None,
-    model: Any = "auto",
+    model: "str | Estimator" = "auto",
     metric: str | None = None,
     test: Any = None,
     groups: str | int | None = None,
     time: str | int | None = None,
-    keep: Any = (),
-    adjust: Any = (),
+    keep: "FeatureNames" = (),
+    adjust: "FeatureNames" = (),
     task: str = "auto",
-    positive: Any = None,
-    as_is: Any = (),
+    positive: Hashable | None = None,
+    as_is: str | Iterable[str] = (),
     seed: int = 0,
     quick: bool = False,
     n_jobs: int | None = -1,
@@ -82,10 +84,23 @@ def study(
         from fshelpers.report.question import ask
         from fshelpers.report.study import study_table
 
-        roles = {"groups": groups, "time": time, "keep": keep, "adjust": adjust}
-        wishes = {"task": task, "metric": metric, "max_features": max_features, "model": model, "test": test}
         question = ask(
-            source, target, positive=positive, as_is=as_is, seed=seed, quick=quick, **roles, **wishes, **reading
+            source,
+            target,
+            groups=groups,
+            time=time,
+            keep=keep,
+            adjust=adjust,
+            task=task,
+            metric=metric,
+            max_features=max_features,
+            model=model,
+            test=test,
+            positive=positive,
+            as_is=as_is,
+            seed=seed,
+            quick=quick,
+            **reading,
         )
     return study_table(question, n_jobs)
 

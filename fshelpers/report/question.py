@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ import pandas as pd
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice, check_count
+from fshelpers.core.types import Estimator, FeatureNames
 from fshelpers.datasets.bundled import bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import column_name, files_of, load_table
@@ -52,11 +53,11 @@ class Question:
     metric: str | None = None
     adjust: list[str] = field(default_factory=list)
     max_features: int | None = None
-    model: Any = "auto"
+    model: str | Estimator = "auto"
     test: Any = None
     joins: list[Any] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-    positive: Any = None
+    positive: Hashable | None = None
     as_is: list[str] = field(default_factory=list)
     source: Any = None
     options: dict[str, Any] = field(default_factory=dict)
@@ -81,14 +82,14 @@ class Question:
         return read_metric(self.metric or task_of(target).recommended_metric, target)
 
     @property
-    def row_groups(self) -> Any:
+    def row_groups(self) -> pd.Series | np.ndarray | None:
         """For each row, the group that it shares a fold with; None if the rows are not grouped."""
         if self.clusters is not None:
             return self.clusters
         return None if self.groups is None else self.data.set_aside[self.groups]
 
     @property
-    def row_times(self) -> Any:
+    def row_times(self) -> pd.Series | bool | None:
         """The time of each row, or True for their own order, or None."""
         return self.data.set_aside[self.time] if isinstance(self.time, str) else self.time
 
@@ -116,15 +117,15 @@ def ask(
     *,
     groups: str | int | None = None,
     time: str | int | None = None,
-    keep: Any = (),
+    keep: FeatureNames = (),
     task: str = "auto",
     metric: str | None = None,
-    adjust: Any = (),
+    adjust: FeatureNames = (),
     max_features: int | None = None,
-    model: Any = "auto",
+    model: str | Estimator = "auto",
     test: Any = None,
-    positive: Any = None,
-    as_is: Any = (),
+    positive: Hashable | None = None,
+    as_is: str | Iterable[str] = (),
     seed: int = 0,
     quick: bool = False,
     **reading: Any,

@@ -22,9 +22,11 @@ from fshelpers.core.sparse import SparseTable, read_if_sparse
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.core.target.outliers import OutlierWarning, describe_outliers
-from fshelpers.core.types import Estimator
+from fshelpers.core.types import Estimator, FeatureNames, Features, RowValues
 
 if TYPE_CHECKING:  # a filter has no need to import the models
+    from matplotlib.axes import Axes
+
     from fshelpers.models.learners import Learner
 
 REFUSALS = {
@@ -77,15 +79,22 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     `fit` sets `order_`, `history_` and `reason_`. If nothing is kept, it also gives the reason as a warning.
     """
 
-    keep: Any
+    keep: FeatureNames
     task: str
     supports: ClassVar[frozenset[str]] = frozenset()
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Features, y: RowValues) -> Self:
         """Choose among the columns of X, an array or a DataFrame, for the target y."""
         return self._fit(X, y)
 
-    def _fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, **more: Any) -> Self:
+    def _fit(
+        self,
+        X: Features,
+        y: RowValues,
+        groups: RowValues | None = None,
+        sample_weight: RowValues | None = None,
+        **more: Any,
+    ) -> Self:
         """Read what a user gave to `fit`, search, and give the warnings. `more` is passed on to `_search`."""
         design = self._read(X, y, groups, sample_weight)
         selection = self.fit_design(design, **more)
@@ -97,7 +106,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             warnings.warn(selection.caution, stacklevel=3)
         return self
 
-    def _read(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Design:
+    def _read(self, X: Features, y: RowValues, groups: RowValues | None, sample_weight: RowValues | None) -> Design:
         return Design.read(read_if_sparse(X), y, self.stated_task(), groups=groups, sample_weight=sample_weight)
 
     def select(self, design: Design) -> Selection:
@@ -158,7 +167,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         """Run the search with the features `keep` already in."""
         raise NotImplementedError
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Features) -> Any:
         """The kept features of X and any covariates, in the table's own order and with their values untouched."""
         data = check_columns(self, X)
         if not isinstance(data, pd.DataFrame):
@@ -176,7 +185,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             return np.array([str(name) for name in self._schema.names[self.get_support()]], dtype=object)
         return super().get_feature_names_out(input_features)
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw what the search found, on `ax` or in a new figure, and return the matplotlib Axes."""
         from fshelpers.plots.selectors import plot_selector  # matplotlib is loaded only for those who draw
 

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from fshelpers.core.messages import check_count, plural
+from fshelpers.core.types import Features, RowValues
 from fshelpers.selection.base import BaseSelector
 
 NOTHING_VARIES = "No signal: every column is constant, so none can tell anything about the target."
@@ -15,7 +16,7 @@ class SizedSelector(BaseSelector):
     n_features_to_select: int | str
     supports = frozenset({"survival", "weights"})
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> Self:
         """Choose among the features of X for the target y. The weights are as for `mutual_info`."""
         return self._fit(X, y, sample_weight=sample_weight)
 

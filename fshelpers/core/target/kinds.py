@@ -1,5 +1,6 @@
 """The three kinds of target."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
@@ -49,7 +50,7 @@ class Target:
         """Some rows. A class keeps its code, even if it is absent from them."""
         return replace(self, values=self.values[rows])
 
-    def with_positive(self, label: Any) -> Self:
+    def with_positive(self, label: Hashable) -> Self:
         """The target with that label as its positive class. None changes nothing."""
         if label is not None:
             raise ValueError(
@@ -96,7 +97,7 @@ class Classes(Target):
             counts = np.array([np.count_nonzero(self.values == code) for code in (0, 1)])
             object.__setattr__(self, "positive", default_positive(self.classes, counts))
 
-    def with_positive(self, label: Any) -> Self:
+    def with_positive(self, label: Hashable) -> Self:
         return self if label is None else replace(self, positive=find_positive(label, self.classes))
 
     @property

@@ -1,7 +1,7 @@
 """Which of two classes is the positive one: the class that recall, precision and a threshold are about."""
 
 import re
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def default_positive(classes: np.ndarray, frequencies: np.ndarray) -> int:
     return int(lead > 0) if lead else int(np.argmin(frequencies))
 
 
-def find_positive(label: Any, classes: np.ndarray) -> int:
+def find_positive(label: Hashable, classes: np.ndarray) -> int:
     """The position of the class that a user names, also as text or in another letter case."""
     known = classes.tolist()
     if len(known) != 2:

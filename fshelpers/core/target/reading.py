@@ -1,7 +1,6 @@
 """Reading y. This is the one place that decides which kind of target it is."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,13 @@ from fshelpers.core.frames import as_pandas
 from fshelpers.core.messages import check_choice, plural
 from fshelpers.core.target.counts import looks_like_counts
 from fshelpers.core.target.kinds import Classes, Numbers, Survival, Target
+from fshelpers.core.types import RowValues
 
 MOST_NUMBERED_CLASSES = 20
 TASKS = ("auto", "classify", "regress", "survival")
 
 
-def as_target(y: Any, task: str = "auto") -> Target:
+def as_target(y: RowValues, task: str = "auto") -> Target:
     """Read a target.
 
     With ``task="auto"`` it is classes if it is text or a pandas category, has two values, or is at most 20 whole
@@ -58,7 +58,7 @@ def _check_values(column: pd.Series, label: str) -> None:
         raise ValueError(f"{label} holds infinity. Drop those rows, or replace it with a finite number.")
 
 
-def _as_column(y: Any) -> pd.Series:
+def _as_column(y: RowValues) -> pd.Series:
     if y is None:
         raise ValueError("This requires y to be passed, but the target y is None.")
     if isinstance(y, pd.Series):
@@ -87,14 +87,14 @@ def _as_numbers(column: pd.Series, label: str) -> np.ndarray:
         raise ValueError(f"{label} is not a number ({error}). Classify it, or convert it to numbers.") from None
 
 
-def _has_event_and_time(y: Any) -> bool:
+def _has_event_and_time(y: RowValues) -> bool:
     if not (isinstance(y, pd.DataFrame) or (isinstance(y, np.ndarray) and y.dtype.names)):
         return False
     kinds = [dtype.kind for dtype in pd.DataFrame(y[:1]).dtypes]
     return len(kinds) == 2 and kinds.count("b") == 1
 
 
-def _as_survival(y: Any, task: str) -> Survival:
+def _as_survival(y: RowValues, task: str) -> Survival:
     if not _has_event_and_time(y):
         raise ValueError(
             "A time-to-event target has two columns: the follow-up time, and True where it ended in the event. "

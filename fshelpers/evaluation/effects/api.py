@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_number
+from fshelpers.core.types import FeatureNames, Features, RowValues, Seed
 from fshelpers.evaluation.effects.estimates import estimate
 from fshelpers.evaluation.effects.related import related_q_values
 from fshelpers.networks.blas import one_thread
@@ -30,17 +31,17 @@ DESCRIPTIVE = (
 
 
 def estimate_effects(
-    X: Any,
-    y: Any,
+    X: Features,
+    y: RowValues,
     features: Any = None,
     *,
-    adjust: Any = None,
-    groups: Any = None,
-    time: Any = None,
-    sample_weight: Any = None,
+    adjust: FeatureNames = None,
+    groups: RowValues | None = None,
+    time: RowValues | bool | None = None,
+    sample_weight: RowValues | None = None,
     confidence: float = 0.95,
     task: str = "auto",
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> pd.DataFrame:
     """The direction and size of some features' effects, from one linear, logistic or Cox model of them.
 
@@ -95,7 +96,7 @@ def estimate_effects(
 
 
 def effects(
-    design: Design, features: Sequence[int] | np.ndarray, *, confidence: float = 0.95, random_state: Any = 0
+    design: Design, features: Sequence[int] | np.ndarray, *, confidence: float = 0.95, random_state: Seed = 0
 ) -> pd.DataFrame:
     """`estimate_effects` of the features at these positions. A feature in the design's `keep` is tested like any."""
     check_number("confidence", confidence, 0, 1)

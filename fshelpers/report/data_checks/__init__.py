@@ -1,7 +1,6 @@
 """Data checks: what would bias a score or bend a selection, found before either is computed."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from fshelpers.core.inputs import read_problem
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import RowValues
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.report.data_checks.codes import codes_as_numbers
 from fshelpers.report.data_checks.columns import identifiers, informative_gaps
@@ -25,7 +25,9 @@ from fshelpers.report.data_checks.trap import Remedy, Trap
 __all__ = ["Remedy", "Trap", "find_traps", "leave_out"]
 
 
-def find_traps(data: Dataset, *, groups: Any = None, time: Any = None, task: str = "auto") -> list[Trap]:
+def find_traps(
+    data: Dataset, *, groups: RowValues | None = None, time: RowValues | bool | None = None, task: str = "auto"
+) -> list[Trap]:
     """Look for the common ways in which a table misleads.
 
     Parameters
@@ -100,7 +102,7 @@ def _beyond_groups(data: Dataset, table: Table, target: Target, groups: np.ndarr
     return [*subjects_across(data, table, groups), *dated]
 
 
-def _column(data: Dataset, name: str) -> Any:
+def _column(data: Dataset, name: str) -> pd.Series:
     for part in (data.set_aside, data.X):
         if name in (names := [str(label) for label in part.columns]):
             return part.iloc[:, names.index(name)]

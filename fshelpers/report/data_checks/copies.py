@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import RowValues
 from fshelpers.report.data_checks.measurements import rows_by_class, standardised_measurements
 from fshelpers.report.data_checks.trap import LEAST_ROWS, Remedy, Trap
 
@@ -23,7 +24,7 @@ HARM = "A copy in the test rows is no test."
 ADVICE = "If they belong to one subject, name its column with groups (--groups)."
 
 
-def repeated_rows(table: Table, target: Target, groups: Any) -> list[Trap]:
+def repeated_rows(table: Table, target: Target, groups: RowValues | None) -> list[Trap]:
     """Rows that repeat more often than columns with so few values would make them."""
     columns = [*table.values.T, target.values]
     rows = _row_hashes(columns)

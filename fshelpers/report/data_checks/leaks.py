@@ -9,6 +9,7 @@ from scipy.special import betainc
 
 from fshelpers.core.table import Table, as_table
 from fshelpers.core.target import Classes, Numbers, Survival, Target
+from fshelpers.core.types import RowValues
 from fshelpers.report.data_checks.trap import LEAST_ROWS, Trap, some_rows, trap_on
 
 LEAK_OF_A_CLASS, LEAK_OF_A_QUANTITY = 0.9, 0.97
@@ -24,7 +25,7 @@ ADVICE = (
 )
 
 
-def leaks(table: Table, target: Target, groups: Any) -> list[Trap]:
+def leaks(table: Table, target: Target, groups: RowValues | None) -> list[Trap]:
     """Features that give the target away: by their values, by where they are missing, or together."""
     rows = some_rows(len(target.values))
     if groups is not None:

@@ -1,7 +1,5 @@
 """A target that may have been taken for the wrong kind, or that has a few wild values or stray classes."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -11,6 +9,7 @@ from fshelpers.core.target import Target
 from fshelpers.core.target.outliers import MOST_NAMED, find_slips
 from fshelpers.core.target.reading import MOST_NUMBERED_CLASSES
 from fshelpers.core.target.strays import LEAST_ROWS, stray_classes
+from fshelpers.core.types import RowValues
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.report.data_checks.trap import Remedy, Trap, flag, trap_on
 
@@ -47,7 +46,7 @@ def _stand_out_in_a_feature(table: Table, rows: np.ndarray) -> bool:
     return bool(shares.min() ** len(rows) * len(shares) < CHANCE)
 
 
-def rare_classes(target: Target, target_name: object, groups: Any) -> list[Trap]:
+def rare_classes(target: Target, target_name: object, groups: RowValues | None) -> list[Trap]:
     """Classes that cannot appear in every fold. A few stray rows beside real classes can be done without."""
     if target.classes is None:
         return []

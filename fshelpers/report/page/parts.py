@@ -1,5 +1,6 @@
 """The page's charts and tables as rows that a template only has to lay out."""
 
+from collections.abc import Hashable
 from math import floor, isnan, log10
 from typing import Any, NamedTuple
 
@@ -128,7 +129,7 @@ def _as_text(table: pd.DataFrame, found: Findings) -> list[dict[str, Any]]:
     return rows
 
 
-def _is_given(label: Any) -> bool:
+def _is_given(label: Hashable) -> bool:
     return not pd.isna(label) and label != ""
 
 

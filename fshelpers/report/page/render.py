@@ -2,8 +2,8 @@
 
 import base64
 import re
+from collections.abc import Hashable
 from functools import cache
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -42,7 +42,7 @@ def render_fragment(found: Findings, gallery: Gallery) -> str:
     return re.sub(r">\n\s+<", ">\n<", _templates().get_template("study.html").render(values | drawn))
 
 
-def breakable(name: Any) -> Markup:
+def breakable(name: Hashable) -> Markup:
     """A name whose long words may wrap at their joints, such as an underscore, before they wrap anywhere else."""
     words = [JOINTS.split(word) if len(word) > LONG_WORD else [word] for word in str(name).split(" ")]
     return Markup(" ").join(Markup("<wbr>").join(map(escape, pieces)) for pieces in words)

@@ -1,5 +1,6 @@
 """What a selector offers once it has fitted a model on the features that it kept."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from fshelpers.core.frames import as_pandas
 from fshelpers.core.inputs import check_columns
 from fshelpers.core.table import as_two_dimensional
+from fshelpers.core.types import Features, RowValues, Scoring
 from fshelpers.models.predictor import Predictor
 from fshelpers.models.tasks import TASKS
 from fshelpers.selection.auto.expected_task import expected_task
@@ -21,19 +23,19 @@ from fshelpers.selection.base import BaseSelector
 class PredictingSelector(BaseSelector):
     """A subclass stores `scoring`, and sets `estimator_` when it is fitted."""
 
-    scoring: Any
+    scoring: Scoring
     estimator_: Predictor
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """The class, the value or the risk of each row. X needs only the kept features."""
         return self._predictor.predict(self._kept_columns(X))
 
     @available_if(lambda self: self._known_task() in ("auto", "classify"))
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """The calibrated probability of each of `classes_`. X needs only the kept features."""
         return self._predictor.predict_proba(self._kept_columns(X))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> float:
         """The score on these rows, by the metric that the features were selected for."""
         predictor = self._predictor
         scoring = TASKS[predictor.task].recommended_metric if self.scoring is None else self.scoring
@@ -45,7 +47,7 @@ class PredictingSelector(BaseSelector):
         return self._predictor.classes_
 
     @property
-    def positive_(self) -> Any:
+    def positive_(self) -> Hashable | None:
         """Of two classes, the one that recall, precision and their kin are about."""
         return self._predictor.positive_
 
@@ -59,11 +61,12 @@ class PredictingSelector(BaseSelector):
         check_is_fitted(self, "estimator_")
         return self.estimator_
 
-    def _kept_columns(self, X: Any) -> Any:
+    def _kept_columns(self, X: Any) -> Features:
         """Named columns are found by the model itself. Without names, X has all the features or the kept ones."""
         support = self.get_support()
         if issparse(X):
-            return (X if X.shape[-1] == support.sum() else check_columns(self, X)[:, support]).toarray()
+            kept: Any = X if X.shape[-1] == support.sum() else check_columns(self, X)[:, support]
+            return kept.toarray()
         data = as_pandas(X)
         if isinstance(data, pd.DataFrame) and self._schema.named and self._schema.names.is_unique:
             return data

@@ -8,6 +8,7 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.messages import plural
 from fshelpers.core.sparse import SparseTable
+from fshelpers.core.types import FeatureNames
 from fshelpers.models.sparse import made_dense, screen
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
@@ -27,8 +28,8 @@ class RankedSelector(BaseSelector):
         method: Any = "consensus",
         n_features_to_select: int = 10,
         *,
-        keep: Any = None,
-        adjust: Any = None,
+        keep: FeatureNames = None,
+        adjust: FeatureNames = None,
         feature_groups: Any = None,
         task: str = "auto",
     ) -> None:

@@ -12,6 +12,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count, check_number
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
+from fshelpers.core.types import CrossValidation, Estimator, FeatureNames, Features, RowValues, Scoring, Seed
 from fshelpers.models.fitting import task_for
 from fshelpers.models.learners import as_learner
 from fshelpers.models.metrics import read_metric
@@ -59,17 +60,17 @@ class GeneticSelector(BaseSelector):
 
     def __init__(
         self,
-        estimator: Any = None,
-        scoring: Any = None,
-        cv: Any = 3,
+        estimator: Estimator | None = None,
+        scoring: Scoring = None,
+        cv: CrossValidation = 3,
         *,
         population: int = 12,
         generations: int = 10,
         penalty: float = 0.02,
         time_ordered: bool = False,
-        keep: Any = None,
+        keep: FeatureNames = None,
         task: str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.estimator = estimator
         self.scoring = scoring
@@ -82,7 +83,7 @@ class GeneticSelector(BaseSelector):
         self.task = task
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, groups: RowValues | None = None) -> Self:
         """Choose among the columns of X. With `groups`, no fold splits a group."""
         return self._fit(X, y, groups=groups)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from fshelpers.core.messages import check_number
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import FeatureNames
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.baselines.wilks import MOST_CELLS, MOST_INPUTS, MOST_STEPS, TOO_MANY_STEPS, LinearProblem
 from fshelpers.selection.limits import check_size
@@ -38,7 +39,7 @@ class GramSchmidtSelector(BaseSelector):
     reason_ : str
     """
 
-    def __init__(self, risk: float = 0.1, *, keep: Any = None, task: str = "auto") -> None:
+    def __init__(self, risk: float = 0.1, *, keep: FeatureNames = None, task: str = "auto") -> None:
         self.risk = risk
         self.keep = keep
         self.task = task

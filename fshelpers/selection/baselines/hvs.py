@@ -10,6 +10,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import plural
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import FeatureNames, Features, RowValues, Seed
 from fshelpers.networks.relevance import by_column
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.baselines.network import MOST_CELLS, MOST_INPUTS, fit_network
@@ -47,14 +48,14 @@ class HVSSelector(BaseSelector):
     supports = frozenset({"groups", "time"})
 
     def __init__(
-        self, *, time_ordered: bool = False, keep: Any = None, task: str = "auto", random_state: Any = 0
+        self, *, time_ordered: bool = False, keep: FeatureNames = None, task: str = "auto", random_state: Seed = 0
     ) -> None:
         self.time_ordered = time_ordered
         self.keep = keep
         self.task = task
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues, groups: RowValues | None = None) -> Self:
         """Choose among the columns of X. With `groups`, whole groups are held out."""
         return self._fit(X, y, groups=groups)
 

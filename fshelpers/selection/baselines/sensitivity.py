@@ -1,7 +1,6 @@
 """Bagged network sensitivity against a phantom feature, after Embrechts and others."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from sklearn.utils import check_random_state
 from fshelpers.core.messages import check_count
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import FeatureNames, Seed
 from fshelpers.networks.mlp import Perceptron
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.baselines.network import MOST_CELLS, MOST_INPUTS, fit_network
@@ -41,7 +41,9 @@ class SensitivitySelector(BaseSelector):
     reason_ : str
     """
 
-    def __init__(self, n_networks: int = 10, *, keep: Any = None, task: str = "auto", random_state: Any = 0) -> None:
+    def __init__(
+        self, n_networks: int = 10, *, keep: FeatureNames = None, task: str = "auto", random_state: Seed = 0
+    ) -> None:
         self.n_networks = n_networks
         self.keep = keep
         self.task = task

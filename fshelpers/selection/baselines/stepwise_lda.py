@@ -8,6 +8,7 @@ import pandas as pd
 from fshelpers.core.messages import check_number
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import FeatureNames
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.baselines.wilks import (
     MOST_CELLS,
@@ -46,7 +47,9 @@ class StepwiseLDASelector(BaseSelector):
     reason_ : str
     """
 
-    def __init__(self, enter: float = 0.05, remove: float = 0.1, *, keep: Any = None, task: str = "auto") -> None:
+    def __init__(
+        self, enter: float = 0.05, remove: float = 0.1, *, keep: FeatureNames = None, task: str = "auto"
+    ) -> None:
         self.enter = enter
         self.remove = remove
         self.keep = keep

@@ -12,6 +12,7 @@ from fshelpers.core.folds import Fold
 from fshelpers.core.inputs import check_aligned, check_columns
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Classes, Target
+from fshelpers.core.types import CrossValidation
 from fshelpers.networks.base import Outputs
 
 
@@ -29,7 +30,7 @@ class EncodedRows:
     shuffled: np.ndarray
 
 
-def lay_out(design: Design, cv: Any, validation: Any, rng: np.random.RandomState) -> EncodedRows:
+def lay_out(design: Design, cv: CrossValidation, validation: Any, rng: np.random.RandomState) -> EncodedRows:
     """`validation` is a pair of X and y that takes the place of `cv`, or a pair of None."""
     encoder = fit_encoder(design.table, design.target)
     inputs = encoder.transform(design.table)

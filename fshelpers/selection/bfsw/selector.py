@@ -14,6 +14,7 @@ from fshelpers.core.inputs import check_aligned, read_like_training
 from fshelpers.core.messages import check_choice, plural
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
+from fshelpers.core.types import CrossValidation, FeatureNames, Features, RowValues, Seed
 from fshelpers.networks.blas import one_thread
 from fshelpers.networks.mlp import MLPNetworkClassifier, MLPNetworkRegressor
 from fshelpers.selection.base import BaseSelector, Selection
@@ -102,11 +103,11 @@ class BFSWSelector(BaseSelector):
         criterion: str | None = None,
         tolerance: float | None = None,
         max_iter: int | None = None,
-        cv: Any = 3,
+        cv: CrossValidation = 3,
         time_ordered: bool = False,
-        keep: Any = None,
+        keep: FeatureNames = None,
         task: str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.rule = rule
@@ -122,7 +123,15 @@ class BFSWSelector(BaseSelector):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None, *, X_val: Any = None, y_val: Any = None) -> Self:
+    def fit(
+        self,
+        X: Features,
+        y: RowValues,
+        groups: RowValues | None = None,
+        *,
+        X_val: Features | None = None,
+        y_val: RowValues | None = None,
+    ) -> Self:
         """Search among the columns of X. With `groups`, a label for each row, folds and probes keep groups whole.
 
         With `X_val` and `y_val`, those rows steer the search in place of `cv`. No network is trained on them, yet a
@@ -130,18 +139,18 @@ class BFSWSelector(BaseSelector):
         """
         return self._fit(X, y, groups=groups, validation=(X_val, y_val))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Features) -> np.ndarray:
         """The best network's class or number for each row of X, which has all the columns that `fit` saw."""
         inputs = self._inputs(X)
         return self.estimator_.predict(inputs)
 
     @available_if(lambda self: hasattr(self, "classes_") if hasattr(self, "estimator_") else self.task != "regress")
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Features) -> np.ndarray:
         """The best network's probability of each class in `classes_`."""
         inputs = self._inputs(X)
         return self.estimator_.predict_proba(inputs)
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Features, y: RowValues) -> float:
         """The best network's accuracy, or its R² for a numeric target."""
         inputs = self._inputs(X)
         check_aligned(X, y, "y")
@@ -152,7 +161,7 @@ class BFSWSelector(BaseSelector):
         """The classes of the target."""
         return self.estimator_.classes_
 
-    def _inputs(self, X: Any) -> Table:
+    def _inputs(self, X: Features) -> Table:
         check_is_fitted(self, "order_")
         return read_like_training(self, X).take(columns=self._columns)
 

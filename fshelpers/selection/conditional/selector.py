@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_number, plural
+from fshelpers.core.types import FeatureNames, Features, RowValues, Seed
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.conditional.evidence import InclusionEvidence, weigh_evidence
 from fshelpers.selection.conditional.terms import Dictionary
@@ -99,11 +100,11 @@ class ConditionalSelector(BaseSelector):
         self,
         fdr: float = 0.1,
         *,
-        adjust: Any = None,
+        adjust: FeatureNames = None,
         time_ordered: bool = False,
-        keep: Any = None,
+        keep: FeatureNames = None,
         task: str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.fdr = fdr
         self.adjust = adjust
@@ -112,7 +113,9 @@ class ConditionalSelector(BaseSelector):
         self.task = task
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Features, y: RowValues, groups: RowValues | None = None, sample_weight: RowValues | None = None
+    ) -> Self:
         """Test the features of X. Rows that share a label in `groups` count for less than independent ones.
 
         `sample_weight` holds sampling weights: only their ratios matter, and unequal ones lower the evidence.

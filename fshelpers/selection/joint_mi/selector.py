@@ -9,6 +9,7 @@ from fshelpers.core.messages import plural
 from fshelpers.core.progress import progress
 from fshelpers.core.table import Table
 from fshelpers.core.threads import thread_count
+from fshelpers.core.types import FeatureNames
 from fshelpers.information.inputs import for_estimators
 from fshelpers.information.parzen.joint import check_quadratic
 from fshelpers.information.parzen.set_scorer import SetScorer
@@ -63,7 +64,7 @@ class JointMISelector(SizedSelector):
         n_features_to_select: int | str = "auto",
         *,
         bandwidth: float | None = None,
-        keep: Any = None,
+        keep: FeatureNames = None,
         task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:

@@ -13,6 +13,7 @@ from fshelpers.core.inputs import check_columns
 from fshelpers.core.messages import check_choice
 from fshelpers.core.progress import progress
 from fshelpers.core.threads import thread_count
+from fshelpers.core.types import FeatureNames, Features, RowValues
 from fshelpers.information.binned import Binned
 from fshelpers.information.estimator import Estimator
 from fshelpers.information.inputs import for_estimators, read_any
@@ -78,7 +79,7 @@ class MRMRSelector(SizedSelector):
         bandwidth: float | None = None,
         leave_one_out: bool = False,
         n_neighbors: int = 3,
-        keep: Any = None,
+        keep: FeatureNames = None,
         task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
@@ -103,7 +104,7 @@ class MRMRSelector(SizedSelector):
         check_columns(self, pd.DataFrame(np.zeros((1, len(X.columns))), columns=X.columns))
         return X[list(X.columns[self.get_support()])]
 
-    def _read(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> Design:
+    def _read(self, X: Features, y: RowValues, groups: RowValues | None, sample_weight: RowValues | None) -> Design:
         return read_any(X, y, self.task, sample_weight)
 
     def heeds(self, need: str) -> bool:

@@ -14,6 +14,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_number, listed
 from fshelpers.core.progress import progress
 from fshelpers.core.threads import thread_count
+from fshelpers.core.types import FeatureNames, Features, RowValues, Seed
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.limits import check_size
@@ -75,17 +76,17 @@ class ProbeSelector(BaseSelector):
     """
 
     supports = frozenset({"groups", "time", "weights", "survival", "adjust"})
-    adjust: Any = None  # for selectors that were pickled without it
+    adjust: FeatureNames = None  # for selectors that were pickled without it
 
     def __init__(
         self,
         fdr: float = 0.1,
         *,
         time_ordered: bool = False,
-        keep: Any = None,
-        adjust: Any = None,
+        keep: FeatureNames = None,
+        adjust: FeatureNames = None,
         task: str = "auto",
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.fdr = fdr
@@ -96,7 +97,9 @@ class ProbeSelector(BaseSelector):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Features, y: RowValues, groups: RowValues | None = None, sample_weight: RowValues | None = None
+    ) -> Self:
         """Test the columns of X. With `groups`, a label for each row, the probes swap whole groups.
 
         `sample_weight` makes the rows stand for another population. Only its ratios matter: a heavy row is still one

@@ -1,5 +1,6 @@
 """Reading a Dask DataFrame by the rules for a table in memory, from how often each label occurs."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -78,7 +79,7 @@ def _conclude(survey: Survey, names: pd.Index, dtypes: list[Any]) -> tuple[int, 
     return survey.rows, survey.target, levels
 
 
-def _read_target(counts: pd.Series, dtype: Any, name: Any, kind: str) -> Target:
+def _read_target(counts: pd.Series, dtype: Any, name: Hashable, kind: str) -> Target:
     """Read a short target that has the same values in the same shares."""
     repeats = np.ceil(counts.to_numpy() * min(1, MOST_STAND_IN_ROWS / counts.sum())).astype(int)
     target = as_target(_typed(counts.index.repeat(repeats), dtype, name), kind)
@@ -87,7 +88,7 @@ def _read_target(counts: pd.Series, dtype: Any, name: Any, kind: str) -> Target:
     return target.take([0, -1])
 
 
-def _typed(values: pd.Index, dtype: Any, name: Any) -> pd.Series:
+def _typed(values: pd.Index, dtype: Any, name: Hashable) -> pd.Series:
     """Dask need not know the levels of a category."""
     return pd.Series(values, name=name).astype("category" if isinstance(dtype, pd.CategoricalDtype) else dtype)
 

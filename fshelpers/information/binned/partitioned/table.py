@@ -11,6 +11,7 @@ import numpy as np
 from fshelpers.core.design import Design
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
+from fshelpers.core.types import Features, RowValues
 from fshelpers.information.binned.partitioned.histograms import Histograms
 from fshelpers.information.binned.partitioned.reading import read_partitions
 from fshelpers.information.binned.partitioned.tasks import merged
@@ -48,7 +49,7 @@ class PartitionedTable(Table):
         return Table(values, self.schema), replace(target, values=outcomes.astype(target.values.dtype))
 
 
-def read_partitioned(X: Any, y: Any, task: str, sample_weight: Any) -> Design:
+def read_partitioned(X: Features, y: RowValues, task: str, sample_weight: RowValues | None) -> Design:
     """Check a Dask DataFrame and Series. The design's target holds only two rows, which tell its kind."""
     if sample_weight is not None:
         raise ValueError("sample_weight cannot be used with a Dask DataFrame. Leave it out, or pass X.compute().")

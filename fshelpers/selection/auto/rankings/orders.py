@@ -11,6 +11,7 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.sampling import sample_design
+from fshelpers.core.types import Estimator
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.tasks import task_of
 from fshelpers.models.trees import trees_are_available
@@ -112,7 +113,7 @@ class Orders:
             points[order] += weight / (RANK_OFFSET + np.arange(len(order)))
         return self._units.free[np.argsort(-points[self._units.free], kind="stable")]
 
-    def _selected(self, selector: Any, design: Design) -> np.ndarray:
+    def _selected(self, selector: Estimator, design: Design) -> np.ndarray:
         units = self._units.among(run_selector(selector, design).features)
         return units[np.isin(units, self._units.free)]
 
