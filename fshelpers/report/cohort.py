@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.target import Classes, Survival, Target
-from fshelpers.datasets.files.again import NewRows
+from fshelpers.datasets.files import NewRows
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.models.metrics import Metric
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows

@@ -9,7 +9,7 @@ from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import listed, plural
 from fshelpers.core.target import Classes, Survival, Target
 from fshelpers.core.target.outliers import find_slips
-from fshelpers.datasets.files.again import NewRows, read_again
+from fshelpers.datasets.files import NewRows, read_again
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks import Remedy, Trap
 from fshelpers.report.question import Question

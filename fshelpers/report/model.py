@@ -10,7 +10,7 @@ import pandas as pd
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
-from fshelpers.datasets.files.again import NewRows, read_in_parts
+from fshelpers.datasets.files import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.models.expectations import NewRowsWarning
 from fshelpers.report.numbers import amount

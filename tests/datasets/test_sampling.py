@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import pytest
 
 import fshelpers as fs
-from fshelpers.datasets.files import again, read_again, read_in_parts, sheet
+from fshelpers.datasets.files import new_rows, read_again, read_in_parts, sheet
 from fshelpers.datasets.files.formats import delimited, parquet
 from fshelpers.datasets.files.formats.records import BETWEEN, cells_of
 
@@ -37,7 +37,7 @@ def path(request, frame, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def little_memory(monkeypatch):
     monkeypatch.setattr(sheet, "MOST_CELLS", 25_000)
-    monkeypatch.setattr(again, "PART_CELLS", 10_000)
+    monkeypatch.setattr(new_rows, "PART_CELLS", 10_000)
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 200_000)
     monkeypatch.setattr(parquet, "BATCH_CELLS", 60_000)
 

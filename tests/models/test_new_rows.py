@@ -66,7 +66,7 @@ def test_a_smaller_change_of_unit_or_one_in_few_rows_is_warned_of(shape, rows, f
 
 
 def test_a_study_judges_a_long_file_as_a_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr("fshelpers.datasets.files.again.PART_CELLS", 100)
+    monkeypatch.setattr("fshelpers.datasets.files.new_rows.PART_CELLS", 100)
     monkeypatch.setattr("fshelpers.datasets.files.formats.parquet.BATCH_CELLS", 2000)
     X = shares()
     model = Model.of(fitted(X), Dataset("shares", X, pd.Series(np.arange(300) % 2, name="y")), ["share"])

@@ -1,7 +1,14 @@
-"""A user's file as a `Dataset`: cells (`sources`), then the table among them (`layout`), then each column's meaning."""
+"""A user's file as a `Dataset`, and later files read in the same way.
 
-from fshelpers.datasets.files.again import NewRows, read_again, read_in_parts
+1. `sources` and `formats` turn a file into cells, and `layout` finds the table among them.
+2. `infer` decides on a `ColumnReading` for each column. A later file skips this step, since its `Reading` is known.
+3. `apply` turns cells into values by that reading. No other module does.
+
+`load` takes a first file through these steps, and `new_rows` a later one.
+"""
+
 from fshelpers.datasets.files.load import column_name, load_table
+from fshelpers.datasets.files.new_rows import NewRows, read_again, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.datasets.files.sources import files_of
 

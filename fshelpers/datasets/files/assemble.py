@@ -1,7 +1,6 @@
-"""A sheet's columns, with their meanings, as a `Dataset`."""
+"""The columns of a first file as a `Dataset`, with the `Reading` that gave their values."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,12 +8,12 @@ import pandas as pd
 from fshelpers.core.target import as_target
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.choices import Choices
-from fshelpers.datasets.files.columns import Column
-from fshelpers.datasets.files.meanings import meanings_in, read_columns
-from fshelpers.datasets.files.outcomes import check_amounts, event_note, read_event
+from fshelpers.datasets.files.columns import read_columns, written_column
+from fshelpers.datasets.files.infer import Column
+from fshelpers.datasets.files.outcomes import check_amounts, event_note, read_event, target_of
 from fshelpers.datasets.files.plain import finished
-from fshelpers.datasets.files.reading import ColumnReading, Reading, typed_reading
-from fshelpers.datasets.files.sheet import Sheet
+from fshelpers.datasets.files.reading import ColumnReading, Reading
+from fshelpers.datasets.files.sheet import Sheet, Values
 
 OUTCOME_ROLES = ["target", "event", "weights"]
 SAMPLING_WEIGHT = "sampling weight"
@@ -25,40 +24,38 @@ def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dat
     """The Dataset, with the record of how its columns were read. `keep_index` keeps the labels of the rows."""
     columns = read_columns(table, choices)
     special = {role: choices.by_role[role] for role in OUTCOME_ROLES if role in choices.by_role}
+    names = {role: table.names[spot] for role, spot in special.items()}
     events: list[str] = []
     if (spot := special.get("event")) is not None:
-        value_labels = table.value_labels.get(table.names[spot], {})
-        columns[spot], events = read_event(table.names[spot], columns[spot], choices.event_value, value_labels)
+        written = written_column(table, choices, spot)
+        value_labels = table.codes(names["event"]).value_labels
+        columns[spot], events = read_event(columns[spot], written, choices.event_value, value_labels)
     known = _usable_rows(table, columns, special)
     rows = table.rows[known] if keep_index else pd.RangeIndex(known.sum())
-    values = [None if column.values is None else finished(column.values[known]) for column in columns]
+    read = [column for column in columns if column.values is not None]
+    values = {column.reading.name: finished(column.values[known]) for column in read}
     summary = _summary(table, columns, values, choices)
-
-    def frame(*roles: str) -> pd.DataFrame:
-        chosen = [spot for spot in np.flatnonzero(summary["role"].isin(roles)) if values[spot] is not None]
-        return pd.DataFrame({table.names[spot]: values[spot] for spot in chosen}, index=rows)
-
-    series = {role: pd.Series(values[spot], index=rows, name=table.names[spot]) for role, spot in special.items()}
-    y = _target(series, events, table, choices.task)
-    if (weights := series.get("weights")) is not None and not weights.any():
-        raise ValueError(f"The weights in {weights.name!r} are all zero. Choose another column.")
-    if table.sampling_weights is not None:
-        given = pd.Series(1.0, index=rows, name=SAMPLING_WEIGHT) if weights is None else weights
-        weights = given * table.sampling_weights[known]
-    if isinstance(y, pd.Series):
-        values[special["target"]] = y.array
-    if events:
-        values[special["event"]] = columns[special["event"]].values  # with a level that no row may have
+    roles = summary["role"].to_dict()
     reading = Reading(
-        _column_readings(table, columns, values, summary, choices),
+        tuple(_to_record(one.reading, values[one.reading.name], roles[one.reading.name]) for one in read),
         identifiers=tuple(summary.index[(summary["kind"] == "identifier") | (summary["role"] == "set aside")]),
         width=len(table.names) - len(table.joined),
         trimmed=table.trimmed,
         events=tuple(events),
-        target=_name_of(series, "target"),
-        event=_name_of(series, "event"),
-        weights=_name_of(series, "weights"),
+        target=names.get("target"),
+        event=names.get("event"),
+        weights=names.get("weights"),
     )
+    y = target_of(reading, values, rows)
+    if isinstance(y, pd.DataFrame):
+        table.notes.append(event_note(names["event"], events, value_labels, y[names["event"]].to_numpy()))
+    elif y is not None:
+        as_target(y, choices.task)  # refuses a target that is unfit for the task
+
+    def frame(*wanted: str) -> pd.DataFrame:
+        return pd.DataFrame({name: column for name, column in values.items() if roles[name] in wanted}, index=rows)
+
+    sampling_weights = None if table.sampling_weights is None else table.sampling_weights[known]
     return Dataset(
         name,
         frame("feature"),
@@ -68,13 +65,21 @@ def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dat
         columns=summary,
         notes=tuple(table.notes),
         reading=reading,
-        weights=None if weights is None else weights.astype(float),
+        weights=_weights(reading.weights, values, rows, sampling_weights),
         labels=table.labels,
     )
 
 
-def _name_of(series: dict[str, pd.Series], role: str) -> str | None:
-    return series[role].name if role in series else None
+def _weights(
+    name: str | None, values: dict[str, Values], rows: pd.Index, sampling: np.ndarray | None
+) -> pd.Series | None:
+    """The user's weights, times those that make up for the sampling."""
+    if name is None:
+        return None if sampling is None else pd.Series(sampling, index=rows, name=SAMPLING_WEIGHT)
+    weights = pd.Series(values[name], index=rows, name=name, dtype=float)
+    if not weights.any():
+        raise ValueError(f"The weights in {name!r} are all zero. Choose another column.")
+    return weights if sampling is None else weights * sampling
 
 
 def _usable_rows(table: Sheet, columns: list[Column], special: dict[str, int]) -> np.ndarray:
@@ -97,12 +102,13 @@ def _usable_rows(table: Sheet, columns: list[Column], special: dict[str, int]) -
     return known
 
 
-def _summary(table: Sheet, columns: list[Column], values: list[Any], choices: Choices) -> pd.DataFrame:
+def _summary(table: Sheet, columns: list[Column], values: dict[str, Values], choices: Choices) -> pd.DataFrame:
     described = []
-    for position, (column, kept) in enumerate(zip(columns, values, strict=True)):
+    for position, column in enumerate(columns):
         usual = "feature" if column.kind in ("number", "category") else "left out"
         role = ROLES.get(choices.roles.get(position, ""), usual)
-        described.append((column.kind, role, 0 if kept is None else int(pd.isna(kept).sum()), column.note))
+        missing = 0 if column.values is None else int(pd.isna(values[column.reading.name]).sum())
+        described.append((column.kind, role, missing, column.note))
     index = pd.Index(table.names, name="column")
     summary = pd.DataFrame(described, index=index, columns=["kind", "role", "gaps", "note"])
     if not (summary["role"] == "feature").any():
@@ -112,37 +118,10 @@ def _summary(table: Sheet, columns: list[Column], values: list[Any], choices: Ch
     return summary
 
 
-def _target(series: dict[str, pd.Series], events: list[str], table: Sheet, task: str) -> Any:
-    """None, a Series, or a frame of the event and the follow-up time."""
-    y = series.get("target")
-    if y is None:
-        return None
-    if (event := series.get("event")) is not None:
-        happened = event.isin(events)
-        table.notes.append(event_note(event.name, events, table.value_labels.get(event.name, {}), happened.to_numpy()))
-        return pd.DataFrame({event.name: happened.to_numpy(), y.name: y.to_numpy(dtype=float)}, index=y.index)
-    return y.astype("category") if as_target(y, task).is_class and not as_target(y).is_class else y
-
-
-def _column_readings(
-    table: Sheet, columns: list[Column], values: list[Any], summary: pd.DataFrame, choices: Choices
-) -> tuple[ColumnReading, ...]:
-    recorded = []
-    for position, (name, column, role) in enumerate(zip(table.names, columns, summary["role"], strict=True)):
-        if values[position] is None:
-            continue
-        typed = typed_reading(name, values[position], position)
-        in_use = role not in ("set aside", "left out")
-        written = replace(
-            typed,
-            labels=typed.labels if in_use else (),
-            value_labels=tuple(table.value_labels.get(name, {}).items()) if in_use else (),
-            missing=column.missing,
-            decimal=column.decimal or meanings_in(table.origin(name), choices.decimal).get(","),
-            unit=column.unit,
-            duration=column.duration,
-            day_first=column.day_first,
-            exact=choices.kinds.get(position) == "categorical",
-        )
-        recorded.append(written)
-    return tuple(recorded)
+def _to_record(reading: ColumnReading, values: Values, role: str) -> ColumnReading:
+    """The reading without the labels of identifiers, or of rows that are gone. An event keeps both its levels."""
+    if role in ("set aside", "left out"):
+        return replace(reading, labels=(), value_labels=())
+    if reading.kind == "category" and role != "event":
+        return replace(reading, labels=tuple(values.categories.tolist()))
+    return reading

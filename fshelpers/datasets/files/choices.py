@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from fshelpers.datasets.files.options import listed
 from fshelpers.datasets.files.sheet import Sheet, as_text, tidy
@@ -30,12 +29,17 @@ class Choices:
     def __post_init__(self) -> None:
         self.by_role = {role: position for position, role in reversed(self.roles.items())}
 
+    @property
+    def numeric_target(self) -> bool:
+        """Whether the target cannot be classes."""
+        return self.task == "regress" or "event" in self.by_role
+
     def marks(self, position: int) -> list[str]:
         """The marks of a missing value in one column."""
         return self.sentinels.get(None, []) + self.sentinels.get(position, [])
 
 
-def named_by(table: Sheet, **arguments: Any) -> dict[int, str]:
+def named_by(table: Sheet, **arguments: object) -> dict[int, str]:
     """For each column that is named, the argument that names it. The arguments exclude each other."""
     chosen: dict[int, str] = {}
     for argument, wanted in arguments.items():
@@ -47,7 +51,7 @@ def named_by(table: Sheet, **arguments: Any) -> dict[int, str]:
     return chosen
 
 
-def sentinels(table: Sheet, missing: Any) -> dict[int | None, list[str]]:
+def sentinels(table: Sheet, missing: object) -> dict[int | None, list[str]]:
     """The argument `missing`, by position."""
     if isinstance(missing, Mapping):
         pairs = [(column, code) for column, codes in missing.items() for code in listed(codes)]
@@ -60,7 +64,7 @@ def sentinels(table: Sheet, missing: Any) -> dict[int | None, list[str]]:
     return dict(found)
 
 
-def split_event(table: Sheet, event: Any) -> tuple[Any, str | None]:
+def split_event(table: Sheet, event: str | int | None) -> tuple[str | int | None, str | None]:
     """The argument `event` as a column, and the value that means an event if one is given."""
     if not isinstance(event, str) or "=" not in event or tidy(event) in table.names:
         return event, None

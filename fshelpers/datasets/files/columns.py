@@ -1,183 +1,133 @@
-"""One column's cells as numbers, dates or labels."""
+"""Every column of a first file with its reading, and notes on what may have been misunderstood."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from fshelpers.core.table import FEW_LEVELS
-from fshelpers.datasets.files.dates import look_like_dates, parse_dates, without_zone
-from fshelpers.datasets.files.labels import merge_spellings
-from fshelpers.datasets.files.numbers import (
-    GAP_WORDS,
-    GAPS,
-    GAPS_AMONG_NUMBERS,
-    is_gap,
-    is_nearly_a_number,
-    parse_clock,
-    parse_numbers,
+from fshelpers.datasets.files.choices import Choices
+from fshelpers.datasets.files.codes import (
+    as_labels,
+    codes_of,
+    distinct_labels,
+    with_classes_as_given,
+    with_value_labels,
 )
-from fshelpers.datasets.files.plain import mark_in, plain_numbers, typed_numbers, without_codes
-from fshelpers.datasets.files.sheet import Cells, text_of, tidy
+from fshelpers.datasets.files.identifiers import may_be_codes, recognise
+from fshelpers.datasets.files.infer import Column, Inference
+from fshelpers.datasets.files.numbers import decimal_meanings
+from fshelpers.datasets.files.reading import ColumnReading
+from fshelpers.datasets.files.sheet import Cells, Sheet, left_out, some_of, taken
+from fshelpers.datasets.files.totals import total_rows
+from fshelpers.datasets.files.written import WrittenColumn
 
 
-@dataclass
-class Column:
-    """Values (floats, dates or a Categorical), what kind they are, and anything the user should know about them.
-
-    `remarks` are what was changed in the values, and go into the table's notes. `has_na` says that "NA" among labels
-    was read as missing. The other fields say how the values were written, as in `ColumnReading`.
-    """
-
-    values: Any
-    kind: str
-    note: str = ""
-    decimal: str | None = None
-    unit: str = ""
-    duration: str = ""
-    day_first: bool | None = None
-    missing: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
-    has_na: bool = False
-
-
-@dataclass
-class ColumnReader:
-    """Reads the column `name`. `wanted` is "number" or "category" if the user said so; `needed` columns are in use.
-
-    With `na_label`, "NA" among labels is one more label.
-    """
-
-    name: str
-    rows: pd.Index
-    meanings: dict[str, str]
-    day_first: bool | None
-    codes: list[str] = field(default_factory=list)
-    wanted: str | None = None
-    needed: bool = False
-    na_label: bool = False
-
-    def read(self, cells: Cells) -> Column:
-        """Understand the cells, or say which of them stands in the way."""
-        if isinstance(cells, pd.Series):
-            if cells.dtype.kind == "M":
-                return Column(without_zone(cells), "date")
-            if cells.dtype.kind == "m":
-                days = (cells / pd.Timedelta(days=1)).to_numpy(dtype=float)
-                return Column(days, "number", "In days.", duration="days")
-            too_long = cells.dtype.kind in "iu" and self.wanted is None and (cells.abs() >= 2**53).any()
-            if cells.dtype.kind in "iuf" and self.wanted != "category" and not too_long:
-                return self._checked(Column(typed_numbers(cells, self.codes), "number"))
-            self.wanted = self.wanted or "category"
-            cells = text_of(cells)
-        if self.wanted is None and _are_codes(cells):
-            self.wanted = "category"
-            self.codes = [*self.codes, *GAPS_AMONG_NUMBERS]
-            return replace(self._by_distinct_cell(cells), note="Codes, with leading zeros or over 15 digits.")
-        if self.wanted != "category" and (numbers := plain_numbers(cells, self.meanings)) is not None:
-            return self._checked(Column(numbers, "number", decimal=mark_in(cells)))
-        return self._by_distinct_cell(cells)
-
-    def _by_distinct_cell(self, cells: pa.Array) -> Column:
-        encoded = cells.dictionary_encode()
-        spots = encoded.indices.to_numpy()
-        written = [tidy(text) for text in encoded.dictionary.to_pylist()]
-        codes = {code.casefold() for code in self.codes} | (GAPS - {"na"} if self.wanted == "category" else GAPS)
-        texts = ["" if text.casefold() in codes else text for text in written]
-        note = ""
-        if self.wanted != "category" and (present := np.flatnonzero([not is_gap(text) for text in texts])).size:
-            found = self._dates_or_numbers([texts[spot] for spot in present], present, spots)
-            if isinstance(found, str):
-                note = found
-            else:
-                if words := [repr(text) for text in texts if text.casefold() in GAP_WORDS]:
-                    found.note = f"{found.note} Read {words[0]} as missing.".strip()
-                # Each row looks up its own cell among those that are present; -1 finds the gap appended to them.
-                lookup = np.full(len(texts), -1)
-                lookup[present] = np.arange(len(present))
-                if found.kind == "date":
-                    return replace(found, values=found.values.insert(len(present), pd.NaT)[lookup[spots]])
-                return self._checked(replace(found, values=np.append(found.values, np.nan)[lookup[spots]]))
-        return self._labels(written, texts, spots, note)
-
-    def _labels(self, written: list[str], texts: list[str], spots: np.ndarray, note: str) -> Column:
-        """`texts` are the distinct cells as they are `written`, but empty where they mark a missing value."""
-        remarks: list[str] = []
-        settled = self.wanted == "category" or "na" in {code.casefold() for code in self.codes}
-        has_na = not settled and "NA" in written and any(texts)
-        if has_na and self.na_label:
-            texts = ["NA" if cell == "NA" else text for cell, text in zip(written, texts, strict=True)]
-        if self.wanted != "category":
-            texts, remarks = merge_spellings(texts, np.bincount(spots))
-        values = pd.Categorical([label or None for label in texts])[spots]
-        note = " ".join([note, *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks)]).strip()
-        return Column(values, "category", note, remarks=tuple(remarks), has_na=has_na and not self.na_label)
-
-    def _dates_or_numbers(self, texts: list[str], present: np.ndarray, spots: np.ndarray) -> Column | str:
-        """The distinct cells as a column or, if they are labels, a note on that."""
-
-        def cell(position: int) -> str:
-            row = self.rows[np.argmax(spots == present[position])]
-            return f"Column {self.name!r} has {texts[position]!r} in row {row}"
-
-        if self.wanted is None and look_like_dates(texts):
-            (order, dates), *others = parse_dates(texts, self.day_first).items()
-            if self.needed and dates.hasnans:
-                raise ValueError(
-                    f"{cell(dates.isna().argmax())}, which is no date like the rest. "
-                    "Write it as 2024-01-31, or with its time and zone as 2024-01-31 14:30+01:00."
-                )
-            if self.needed and others:
-                raise ValueError(
-                    f"{cell((dates != others[0][1]).argmax())}, where day and month could be either way round. "
-                    "Set day_first to True (--day-first) or to False (--no-day-first)."
-                )
-            if dates.notna().mean() > 0.5:
-                if others:
-                    return Column(dates, "date", "Day and month could be either way round.")
-                return Column(dates, "date", day_first=order)
-        no_ratios = len(texts) > FEW_LEVELS or texts[0].count(":") == 2  # 1:10 and 1:20 may be dilutions
-        if (no_ratios or self.wanted) and (clock := parse_clock(texts)) is not None:
-            return Column(clock, "number", "In the unit of its first part: 1:30 is 1.5.", duration="clock")
-        numbers, unsettled, unit, decimal = parse_numbers(texts, self.meanings, bare=self.wanted == "number")
-        words = np.isnan(numbers)
-        if words.any():
-            if self.wanted is None and _are_labels(texts, numbers):
-                return f"Labels, not numbers, because of {texts[words.argmax()]!r}." if words.mean() < 0.5 else ""
-            raise ValueError(
-                f"{cell(int(words.argmax()))}, among numbers{f' in {unit}' if unit else ''}. If that marks a missing "
-                "value, name it with missing (--missing). "
-                "Otherwise mend it, or name the column with categorical (--categorical) or drop (--drop), or pass "
-                "over rows above the header with skip_rows (--skip-rows)."
-            )
-        if unsettled:
-            raise ValueError(
-                f"{cell(texts.index(unsettled))}, which could be a fraction or thousands. "
-                "Set decimal (--decimal) to '.' or to ','."
-            )
-        return Column(numbers, "number", f"In {unit}." if unit else "", decimal, unit)
-
-    def _checked(self, column: Column) -> Column:
-        numbers = without_codes(column.values, self.codes)
-        if (endless := np.isinf(numbers)).any():
-            raise ValueError(
-                f"Column {self.name!r} is infinite in row {self.rows[endless.argmax()]}. Mend it, or read it as "
-                f"missing with missing='{numbers[endless][0]}' (--missing={numbers[endless][0]})."
-            )
-        return replace(column, values=numbers)
+def read_columns(table: Sheet, choices: Choices) -> list[Column]:
+    """Rows of totals are left out, here and in `table`."""
+    columns = [read_column(table, choices, spot, cells, table.rows) for spot, cells in enumerate(table.columns)]
+    if totals := total_rows(columns, len(table.rows)):
+        columns = _without_totals(table, columns, totals)
+    doubtful = []
+    for position, column in enumerate(columns):
+        role = choices.roles.get(position)
+        if position in choices.kinds or role not in (None, "aside", "keep") or column.values is None:
+            continue
+        written = written_column(table, choices, position)
+        column = column if role == "keep" else _recognised(table, column, written)
+        if role != "aside" and choices.codes is not False and may_be_codes(column):
+            doubtful.append(column.reading.name)
+            if choices.codes:
+                column = as_labels(column, written, codes_of(column))
+                column = column if role == "keep" else recognise(column, written)
+        columns[position] = column
+    if (target := choices.by_role.get("target")) is not None and not choices.numeric_target:
+        columns[target] = with_classes_as_given(columns[target], written_column(table, choices, target), choices.task)
+    table.notes.extend(_notes(table.names, columns, choices, doubtful))
+    return columns
 
 
-def _are_codes(cells: pa.Array) -> bool:
-    """A postcode's leading zero is a part of it, and a float would round two long serial numbers to one."""
-    head = cells[:1000].to_pylist()
-    digits = all(text.isdecimal() or is_gap(text) for text in head)
-    return digits and any(len(text) > (3 if text.startswith("0") else 15) for text in head)
+def read_column(table: Sheet, choices: Choices, position: int, cells: Cells, rows: pd.Index) -> Column:
+    """These cells of the column at that position."""
+    name = table.names[position]
+    role = choices.roles.get(position)
+    if role == "drop":
+        return Column(ColumnReading(name, "unread"), None, "unread", "Dropped on request.")
+    written = WrittenColumn(cells, rows, _meanings(table, choices, name))
+    declared = table.codes(name)
+    marks = choices.marks(position)
+    marks += [code for code, label in declared.value_labels.items() if label in marks]
+    wanted = {"categorical": "category", "numeric": "number"}.get(choices.kinds.get(position, ""))
+    given = ColumnReading(
+        name,
+        "unread",
+        position,
+        missing=tuple(sorted({*marks, *declared.missing})),
+        missing_ranges=declared.missing_ranges,
+        decimal=written.meanings.get(","),
+        exact=wanted == "category",
+    )
+    na_label = bool(choices.na_label) and role in (None, "keep")
+    inference = Inference(given, written, wanted, role is not None, choices.day_first, na_label, declared.value_labels)
+    column = inference.column()
+    if pd.isna(column.values).all():
+        if role is not None:
+            raise ValueError(f"Column {name!r}, given as {role}, is empty. Choose another.")
+        return Column(given, None, "empty", "It holds no values.")
+    if not declared.value_labels or column.kind == "date":
+        return column
+    value_labels = tuple(distinct_labels(declared.value_labels).items())
+    column = replace(column, reading=replace(column.reading, value_labels=value_labels))
+    keeps_codes = wanted == "number" or role in ("weights", "event") or (role == "target" and choices.numeric_target)
+    return column if keeps_codes else with_value_labels(column, written)
 
 
-def _are_labels(texts: list[str], numbers: np.ndarray) -> bool:
-    """Whether distinct cells of which some are no numbers are labels, and not measurements with faults among them."""
-    words = sum(not is_nearly_a_number(text) for text, bad in zip(texts, np.isnan(numbers), strict=True) if bad)
-    like_tickets = words > FEW_LEVELS and not (np.nan_to_num(numbers) % 1).any()
-    return like_tickets or len(texts) - words <= max(FEW_LEVELS, 2 * words)
+def written_column(table: Sheet, choices: Choices, position: int) -> WrittenColumn:
+    """The table's cells at that position."""
+    return WrittenColumn(table.columns[position], table.rows, _meanings(table, choices, table.names[position]))
+
+
+def _meanings(table: Sheet, choices: Choices, name: str) -> dict[str, str]:
+    file = table.origin(name)
+    return decimal_meanings(file.decimal_marks, file.delimiter, choices.decimal)
+
+
+def _without_totals(table: Sheet, columns: list[Column], totals: list[int]) -> list[Column]:
+    table.notes.append(left_out(table.rows[totals], "a sum of other rows"))
+    others = np.delete(np.arange(len(table.rows)), totals)
+    table.rows = table.rows[others]
+    table.columns = [taken(cells, others) for cells in table.columns]
+    table.sampling_weights = None if table.sampling_weights is None else table.sampling_weights[others]
+    table.trimmed = True
+    return [column if column.values is None else replace(column, values=column.values[others]) for column in columns]
+
+
+def _recognised(table: Sheet, column: Column, written: WrittenColumn) -> Column:
+    column = recognise(column, written, table.share)
+    if column.reading.name in table.keys and column.kind != "date":
+        return replace(column, kind="identifier", note=table.keys[column.reading.name])
+    return column
+
+
+def _notes(names: list[str], columns: list[Column], choices: Choices, doubtful: list[str]) -> list[str]:
+    """Sentences on the columns that are in use."""
+    in_use = [
+        (name, column)
+        for position, (name, column) in enumerate(zip(names, columns, strict=True))
+        if column.kind in ("number", "category") or position in choices.roles
+    ]
+    notes = [f"Column {name!r}: {remark}." for name, column in in_use for remark in column.remarks]
+    if doubtful and choices.codes:
+        notes.append(f"The numbers in {some_of(map(repr, doubtful), 10)} are read as labels.")
+    elif doubtful:
+        notes.append(
+            f"The numbers in {some_of(map(repr, doubtful), 10)} may be codes, but are read as measurements. "
+            "Set codes (--codes) to read them as labels."
+        )
+    outcomes = {names[position] for position, role in choices.roles.items() if role != "keep"}
+    with_na = [name for name, column in in_use if column.has_na and name not in outcomes]
+    if with_na and choices.na_label is None:
+        notes.append(
+            f"'NA' is read as missing among the labels of {some_of(map(repr, with_na))}. If it means \"has none\" or "
+            '"does not apply", set na_label (--na-label) to make it a label in each.'
+        )
+    return notes

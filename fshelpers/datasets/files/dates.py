@@ -1,9 +1,13 @@
 """Dates as people write them."""
 
 import re
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+
+# Dates under each `day_first`, or under None alone if that makes no difference.
+DatesByOrder: TypeAlias = dict[bool | None, pd.DatetimeIndex]
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -21,7 +25,7 @@ _CLOCK = re.compile(
 )
 _FORMS = ["%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y", "%b %y"]
 _BY_ORDER = {True: ["%d %m %Y", "%d %m %y"], False: ["%m %d %Y", "%m %d %y"]}
-_NAMED_AS_DATE = re.compile(r"(?<![a-z])(?<!to[ _-])date(?![a-z])", re.IGNORECASE)
+NAMED_AS_DATE = re.compile(r"(?<![a-z])(?<!to[ _-])date(?![a-z])", re.IGNORECASE)
 
 
 def look_like_dates(texts: list[str]) -> bool:
@@ -29,12 +33,10 @@ def look_like_dates(texts: list[str]) -> bool:
     return sum(bool(_DATE.fullmatch(text)) for text in texts[:50]) > len(texts[:50]) / 2
 
 
-def parse_dates(texts: list[str], day_first: bool | None) -> dict[bool | None, pd.DatetimeIndex]:
-    """The different readings that make sense of the most cells: two if day and month could be swapped.
-
-    Each stands under its `day_first`, or under None if that makes no difference.
-    A cell that a reading fails on is NaT. Times with an offset are given in UTC.
-    """
+def parse_dates(texts: list[str]) -> DatesByOrder:
+    """A cell that is no date in some order is NaT there. Times with an offset are given in UTC."""
+    if not texts:
+        return {None: pd.DatetimeIndex([])}
     if re.match(r"\d{4}-\d\d-", texts[0]):
         dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
         if not dates.hasnans:
@@ -43,22 +45,25 @@ def parse_dates(texts: list[str], day_first: bool | None) -> dict[bool | None, p
     spots, days = pd.factorize(np.array([part["day"] if part else "" for part in parts]))
     clocks = pd.to_timedelta([_seconds(part["clock"]) if part else np.nan for part in parts], unit="s")
     plain = [_plain(day) for day in days]
-    parsed = {order: _days(plain, [*_FORMS, *forms])[spots] + clocks for order, forms in _BY_ORDER.items()}
-    if parsed[True].equals(parsed[False]):
-        return {None: parsed[True]}
-    if day_first is not None:
-        return {day_first: parsed[day_first]}
-    fewest = min(dates.isna().sum() for dates in parsed.values())
-    return {order: dates for order, dates in parsed.items() if dates.isna().sum() == fewest}
+    parsed: DatesByOrder = {
+        order: _days(plain, [*_FORMS, *forms])[spots] + clocks for order, forms in _BY_ORDER.items()
+    }
+    return {None: parsed[True]} if parsed[True].equals(parsed[False]) else parsed
 
 
-def dates_in_numbers(name: str, values: np.ndarray) -> tuple[pd.DatetimeIndex, str] | None:
-    """Numbers such as 20240131, or a spreadsheet's day numbers under a date's name, as dates with a note."""
+def best_orders(by_order: DatesByOrder) -> list[bool | None]:
+    """The orders that make sense of the most cells: two if day and month could be swapped."""
+    failures = {order: dates.isna().sum() for order, dates in by_order.items()}
+    return [order for order, count in failures.items() if count == min(failures.values())]
+
+
+def dates_in_numbers(values: np.ndarray, day_numbers: bool) -> tuple[pd.DatetimeIndex, str] | None:
+    """Numbers such as 20240131, or a spreadsheet's `day_numbers` if those are expected, as dates with a note."""
     low, high = np.nanmin(values), np.nanmax(values)
     if low > 19_000_000 and high < 21_000_000:
         dates = pd.to_datetime([f"{value:.12g}" for value in values], format="%Y%m%d", errors="coerce")
         return (dates, "Written as YYYYMMDD.") if (dates.isna() == np.isnan(values)).all() else None
-    if low > 10_000 and high < 60_000 and _NAMED_AS_DATE.search(name):
+    if low > 10_000 and high < 60_000 and day_numbers:
         return pd.to_datetime(values, unit="D", origin="1899-12-30").round("s"), "A spreadsheet's day numbers."
     return None
 

@@ -1,10 +1,13 @@
-"""Whether a table's first row holds names."""
+"""Which row of a table holds the names."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fshelpers.datasets.files.numbers import is_gap, leading_number, readings
+from fshelpers.datasets.files.sheet import name_key
 
 HEAD_ROWS = 50
 
@@ -38,6 +41,14 @@ def has_header(columns: list[pa.Array], rows: np.ndarray) -> bool:
         "Set header to True (--header) or to False (--no-header). "
         "If each feature is a row and each sample a column, set transpose (--transpose)."
     )
+
+
+def row_of_known_names(columns: list[pa.Array], rows: np.ndarray, names: Iterable[str]) -> int | None:
+    """The position among `rows` of the one that holds the most of these names, if any holds one."""
+    heads = zip(*(column.take(rows[:HEAD_ROWS]).fill_null("").to_pylist() for column in columns), strict=True)
+    keys = set(map(name_key, names))
+    matches = [len(keys & set(map(name_key, cells))) for cells in heads]
+    return int(np.argmax(matches)) if max(matches) else None
 
 
 def _in_order(numbers: list[float]) -> bool:

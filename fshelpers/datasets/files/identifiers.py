@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.levels import FEW_LEVELS, MOST_LEVELS
-from fshelpers.datasets.files.columns import Column
-from fshelpers.datasets.files.dates import dates_in_numbers
+from fshelpers.datasets.files.dates import NAMED_AS_DATE, dates_in_numbers
+from fshelpers.datasets.files.infer import Column
+from fshelpers.datasets.files.written import WrittenColumn
 
 LEAST_ROWS = 10
 _WHO = "patient|subject|participant|person|customer|client|user|sample|record|case|row|animal|respondent"
@@ -33,18 +34,21 @@ _CODE_WORDS = {
 }
 
 
-def recognise(name: str, column: Column, share: float = 1.0) -> Column:
+def recognise(column: Column, written: WrittenColumn, share: float = 1.0) -> Column:
     """The column with its kind changed to "identifier", "free text" or "date" if it is one. A sample has a `share`."""
+    name = column.reading.name
     if column.kind == "number":
+        if dated := dates_in_numbers(column.values, day_numbers=bool(NAMED_AS_DATE.search(name))):
+            return replace(column.read_as(written, kind="date"), note=dated[1])
         return _among_numbers(name, column, share)
     return _among_labels(name, column) if column.kind == "category" else column
 
 
-def may_be_codes(name: str, column: Column) -> bool:
+def may_be_codes(column: Column) -> bool:
     """Whether whole numbers may stand for labels: their name says so, or they are as long as account numbers."""
-    if column.kind != "number" or column.unit or column.duration:
+    if column.kind != "number" or column.reading.unit or column.reading.duration:
         return False
-    last_word = "".join(_words(name)[-1:])
+    last_word = "".join(_words(column.reading.name)[-1:])
     named = last_word in _CODE_WORDS or last_word.endswith(("code", "class", "type"))
     lowest = np.nanmin(column.values)
     if not named and (lowest < 1e8 or np.nanmax(column.values) >= 10 ** (int(np.log10(lowest)) + 1)):
@@ -64,8 +68,6 @@ def _words(name: str) -> list[str]:
 
 def _among_numbers(name: str, column: Column, share: float) -> Column:
     values = column.values[~np.isnan(column.values)]
-    if dated := dates_in_numbers(name, column.values):
-        return replace(column, values=dated[0], kind="date", note=dated[1])
     if len(values) < LEAST_ROWS or (values[:100] % 1).any() or (values % 1).any():
         return column
     if is_named_as_identifier(name) and len(pd.unique(values)) > min(FEW_LEVELS, len(values) - 1):

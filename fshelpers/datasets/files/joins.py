@@ -1,9 +1,8 @@
 """Columns from further files, such as outcomes or a sample sheet, added to a table's rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +11,16 @@ from fshelpers.datasets.files.formats.frames import series_cells
 from fshelpers.datasets.files.keys import Matcher, key_columns
 from fshelpers.datasets.files.options import FileOptions, listed
 from fshelpers.datasets.files.sheet import Part, Sheet, check_size, distinct_names, name_key, stacked, taken
-from fshelpers.datasets.files.sources import is_path, read_source
+from fshelpers.datasets.files.sources import Source, is_path, read_source
 
 
-def with_joins(table: Sheet, sources: Any, key: Any, encoding: str, needed: Collection[str] | None = None) -> Sheet:
+def with_joins(
+    table: Sheet,
+    sources: Source | Iterable[Source] | None,
+    key: object,
+    encoding: str,
+    needed: Collection[str] | None = None,
+) -> Sheet:
     """The table with the columns of each source. It keeps all its rows, in their order, and gains none.
 
     A source that has none of the `needed` columns is passed over, so that one list of files serves two cohorts.
@@ -38,7 +43,7 @@ def _with_index(table: Sheet) -> Sheet:
     return replace(table, names=[*table.names, *keys], columns=[*table.columns, *columns], keys=table.keys | keys)
 
 
-def _read_all(sources: list[Any], encoding: str) -> list[tuple[str, Sheet]]:
+def _read_all(sources: list[Source], encoding: str) -> list[tuple[str, Sheet]]:
     """Each table with its name. Files with the same columns are one table, as the outcomes of two cohorts are."""
     alike: dict[frozenset[str], list[tuple[str, Sheet]]] = {}
     for source in sources:
@@ -69,7 +74,7 @@ def _one_below_another(tables: list[Sheet]) -> Sheet:
     return replace(first, columns=columns, rows=rows, notes=[note for table in tables for note in table.notes])
 
 
-def _joined(table: Sheet, other: Sheet, other_name: str, key: list[Any]) -> Sheet:
+def _joined(table: Sheet, other: Sheet, other_name: str, key: list[object]) -> Sheet:
     ours, theirs = (list(side) for side in zip(*key_columns(table, other, other_name, key), strict=True))
     added = [position for position in range(len(other.names)) if position not in theirs]
     if not added:
@@ -102,8 +107,7 @@ def _joined(table: Sheet, other: Sheet, other_name: str, key: list[Any]) -> Shee
         names=names,
         columns=[*table.columns, *(taken(other.columns[position], spots) for position in added)],
         labels=table.labels | {new: other.labels[old] for new, old in renamed.items() if old in other.labels},
-        value_labels=table.value_labels
-        | {new: other.value_labels[old] for new, old in renamed.items() if old in other.value_labels},
+        declared=table.declared | {new: other.declared[old] for new, old in renamed.items() if old in other.declared},
         joined=table.joined | dict.fromkeys(renamed, other),
         keys={table.names[ours[0]]: f"It is the key to {other_name}."} | table.keys,
         parts=None if table.parts is None else parts,

@@ -1,7 +1,6 @@
 """Which row of another table belongs to each row of this one. Rows are matched by a key, never by position."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from fshelpers.datasets.files.transposing import HINT
 NAME_IT = "Name the key with key (--key), as COL, or as COL=COL if the two tables call it differently."
 
 
-def key_columns(table: Sheet, other: Sheet, other_name: str, typed: list[Any]) -> list[tuple[int, int]]:
+def key_columns(table: Sheet, other: Sheet, other_name: str, typed: list[object]) -> list[tuple[int, int]]:
     """The positions of the key in both tables: as the user `typed` it, or else the columns that they share."""
     if typed:
         pairs = [pair for key in typed if (pair := _typed_pair(table, other, str(key)))]

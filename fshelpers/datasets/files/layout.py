@@ -1,151 +1,100 @@
-"""The table within a grid of cells: without titles, empty rows and totals, and with its names."""
-
-import re
-from dataclasses import replace
+"""The table within a grid of cells: its rows, its columns and their names."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fshelpers.datasets.files.header import HEAD_ROWS, has_header
-from fshelpers.datasets.files.numbers import is_gap, is_nearly_a_number, leading_number
-from fshelpers.datasets.files.sheet import Sheet, distinct_names, left_out
-
-FOOT_ROWS = 12
-TOTAL = re.compile(r"(grand )?(totals?|summe|gesamt)\W*", re.IGNORECASE)
-SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average)(\W*| \(.*\))", re.IGNORECASE)
-# One of these alone in the last row may be a name or a state.
-STATISTIC = re.compile(r"(median|min(imum)?|max(imum)?|s\.?d|sem?|std|st\w*\W*dev\w*|count|n)\W*", re.IGNORECASE)
+from fshelpers.datasets.files import trimming
+from fshelpers.datasets.files.header import has_header, row_of_known_names
+from fshelpers.datasets.files.reading import Reading
+from fshelpers.datasets.files.sheet import Sheet, distinct_names
 
 
-def find_table(columns: list[pa.Array], header: bool | None, transposed: bool = False) -> Sheet:
+class AbsentColumnError(ValueError):
+    """A later file could be read, but lacks a column."""
+
+
+def find_table(
+    columns: list[pa.Array], header: bool | None, transposed: bool = False, known: Reading | None = None
+) -> Sheet:
     """`columns` has one row for each line of the source, with "" for an empty cell and null where a line has ended.
 
     In a table that is to be `transposed`, a row of words below the names is a feature and does not hold units.
+    In a later file the columns are `known`, so the header is found by their names and one row or column is enough.
     """
-    filled = filled_cells(columns)
+    filled = np.array([pc.binary_length(column).fill_null(0).to_numpy() > 0 for column in columns])
     rows = np.flatnonzero(filled.any(axis=0))
-    if len(rows) < 2:
-        raise ValueError("The table has no rows of data, or only one row. Check the export.")
+    if len(rows) < (1 if known else 2):
+        raise ValueError(f"The table has no rows of data{'' if known else ', or only one row'}. Check the export.")
     notes: list[str] = []
     counts = filled.sum(axis=0)
-    rows = without_title(rows, counts, notes)
-    untrimmed = rows
-    rows = rows if header is False else _with_one_header(columns, rows, counts, notes, transposed)
-    rows = without_footer(rows, footer_labels(columns, rows, counts), notes)
-    trimmed = len(rows) < (untrimmed >= rows[0]).sum()
-    used = np.flatnonzero(filled[:, rows].any(axis=1))
-    columns = [columns[position] for position in used]
-    if len(columns) < 2:
+    start = row_of_known_names(columns, rows, known.by_name) if known else None
+    untrimmed = trimming.without_title(rows, counts, notes) if start is None else rows[start:]
+    if known:
+        header = header is not False or start is not None
+        rows = trimming.without_expected(columns, untrimmed, counts, known, notes)
+    else:
+        rows = untrimmed if header is False else trimming.with_one_header(columns, untrimmed, counts, notes, transposed)
+        rows = trimming.without_footer(rows, trimming.footer_labels(columns, rows, counts), notes)
+    trimmed = bool(len(rows) < (untrimmed >= rows[0]).sum())
+    places = np.flatnonzero(filled[:, rows].any(axis=1)).tolist()
+    if known and not header:  # an empty column keeps its position
+        places = list(range(places[0], places[-1] + 1))
+    columns = [columns[place] for place in places]
+    if len(columns) < 2 and not known:
         raise ValueError(
             f"Only one column was found; row {rows[0] + 1} is {columns[0][rows[0]].as_py()[:60]!r}. Set delimiter "
             "(--delimiter) to what stands between the values, or skip_rows (--skip-rows) to pass over a title."
         )
-    refuse_ragged(columns, rows)
+    _refuse_ragged(columns, rows)
     named = has_header(columns, rows) if header is None else header
-    if named:
-        written, rows = [column[rows[0]].as_py() for column in columns], without_copies(columns, rows, notes)
-        written, columns = _without_margin(written, columns, rows, notes)
-    else:
-        written = [""] * len(columns)
-        notes.append("The first row is read as data, not as names (see header), so the columns are named by position.")
-    table = as_sheet(written, columns, rows, notes)
-    return replace(table, has_header=named, trimmed=bool(trimmed), places=used[: len(columns)].tolist())
+    written, rows = _below_header(columns, rows, known, notes) if named else (_by_position(columns, known, notes), rows)
+    width = len(written)
+    body = _in_rows(columns[:width], rows)
+    names = distinct_names(written, notes)
+    return Sheet(names, body, pd.Index(rows + 1), notes, has_header=named, trimmed=trimmed, places=places[:width])
 
 
-def filled_cells(columns: list[pa.Array]) -> np.ndarray:
-    """For each column and each row, whether the cell holds anything."""
-    return np.array([pc.binary_length(column).fill_null(0).to_numpy() > 0 for column in columns])
-
-
-def as_sheet(written: list[str], columns: list[pa.Array], rows: np.ndarray, notes: list[str]) -> Sheet:
-    """These rows of the columns, under the names that are `written` above them."""
+def _in_rows(columns: list[pa.Array], rows: np.ndarray) -> list[pa.Array]:
+    if len(rows) and rows[-1] - rows[0] + 1 == len(rows):
+        return [column[rows[0] : rows[-1] + 1] for column in columns]
     wanted = pa.array(rows)
-    unbroken = rows[-1] - rows[0] + 1 == len(rows) if len(rows) else False
-    body = [column[rows[0] : rows[-1] + 1] if unbroken else column.take(wanted) for column in columns]
-    return Sheet(distinct_names(written, notes), body, pd.Index(rows + 1), notes)
+    return [column.take(wanted) for column in columns]
 
 
-def without_title(rows: np.ndarray, counts: np.ndarray, notes: list[str]) -> np.ndarray:
-    """The table starts at the first row that is over half as full as the fullest of the early rows."""
-    early = counts[rows[:HEAD_ROWS]]
-    start = int(np.argmax(early > early.max() / 2))
-    if start:
-        notes.append(f"The table starts in row {rows[start] + 1}; what stands above it is left out as a title.")
-    return rows[start:]
+def _below_header(
+    columns: list[pa.Array], rows: np.ndarray, known: Reading | None, notes: list[str]
+) -> tuple[list[str], np.ndarray]:
+    """The names in the first row, and the rows of data."""
+    written = [column[rows[0]].as_py() for column in columns]
+    body = trimming.without_copies(columns, rows, notes)
+    if not known:
+        return _without_margin(written, columns, body, notes), body
+    if not written[0] and "row" in known.by_name:
+        written[0] = "row"
+    if len(columns) == 1 and len(body):  # here an empty line is a missing value
+        body = np.arange(rows[0] + 1, body[-1] + 1)
+    return written, body
 
 
-def _with_one_header(
-    columns: list[pa.Array], rows: np.ndarray, counts: np.ndarray, notes: list[str], transposed: bool
-) -> np.ndarray:
-    """Of several rows of words above the numbers, the fullest holds the names. The rest are settings or units."""
-    wordy = rows_of_words(columns, rows)
-    if not wordy:
-        return rows
-    names = int(counts[rows[: wordy[-1] + 1]].argmax())
-    if names:
-        notes.append(left_out(rows[:names] + 1, "a title or a setting above the columns' names"))
-    if units := [spot for spot in wordy if spot > names and not transposed]:
-        notes.append(left_out(rows[units] + 1, "units or remarks below the columns' names (see skip_rows)"))
-    return np.delete(rows, [*range(names), *units])
+def _by_position(columns: list[pa.Array], known: Reading | None, notes: list[str]) -> list[str]:
+    """Names for a file without a header. A later one has the training file's columns, with or without the target."""
+    if not known:
+        notes.append("The first row is read as data, not as names (see header), so the columns are named by position.")
+        return [f"column{position}" for position in range(len(columns))]
+    names = [f"column{position}" for position in range(known.width)]
+    if len(columns) < known.width:
+        names = [name for name in names if name not in (known.target, known.event)]
+    if len(columns) != len(names):
+        raise AbsentColumnError(
+            f"The training file had no header and {known.width} columns, so this one needs the same columns in the "
+            f"same order, with or without the target. It has {len(columns)}."
+        )
+    return names
 
 
-def rows_of_words(columns: list[pa.Array], rows: np.ndarray) -> list[int]:
-    """The rows above the first data that have no number, but words of their own in two columns of numbers."""
-    heads = [column.take(rows[:HEAD_ROWS]).fill_null("").to_pylist() for column in columns[:100]]
-    numeric = []
-    for cells in heads:
-        is_number = [leading_number(text) is not None or is_nearly_a_number(text) for text in cells]
-        if sum(is_number) > sum(not is_gap(text) for text in cells) / 2:
-            numeric.append((cells, is_number))
-    wordy = []
-    for spot in range(len(heads[0])):
-        numbers = sum(is_number[spot] for _, is_number in numeric)
-        if numbers > len(numeric) / 2:
-            break
-        if not numbers and sum(not is_gap(cells[spot]) and cells.count(cells[spot]) == 1 for cells, _ in numeric) > 1:
-            wordy.append(spot)
-    return wordy
-
-
-def footer_labels(columns: list[pa.Array], rows: np.ndarray, counts: np.ndarray) -> dict[int, str]:
-    """The last rows, with their first cell, while they are a lone remark or are labelled as a total or a statistic."""
-    labels: dict[int, str] = {}
-    for row in rows[: max(2, len(rows) - FOOT_ROWS) - 1 : -1]:
-        column, text = next((column, text) for column in columns if (text := column[row].as_py()))
-        remark = counts[row] == 1 and counts[rows[0]] > 2
-        summary = SUMMARY.fullmatch(text) or STATISTIC.fullmatch(text)
-        if not (remark or summary) or pc.sum(pc.equal(column[rows[0] :], text)).as_py() > 1:
-            break
-        labels = {int(row): text} | labels
-    if len(labels) == 1 and all(map(STATISTIC.fullmatch, labels.values())):
-        return {}
-    return labels
-
-
-def without_footer(rows: np.ndarray, footer: dict[int, str], notes: list[str]) -> np.ndarray:
-    """The rows above the footer."""
-    if footer:
-        named = [f"{row + 1} ({text[:40]!r})" for row, text in footer.items()]
-        notes.append(left_out(named, "a total or a footnote"))
-    return rows[: len(rows) - len(footer)]
-
-
-def without_copies(columns: list[pa.Array], rows: np.ndarray, notes: list[str]) -> np.ndarray:
-    """The rows below the header, but for its copies, which come of joining files or pages."""
-    copies = rows[1:]
-    for column in columns:
-        if len(copies):
-            copies = copies[pc.equal(column.take(copies), column[rows[0]]).to_numpy(zero_copy_only=False)]
-    if len(copies):
-        notes.append(left_out(copies + 1, "a copy of the header"))
-    return np.setdiff1d(rows[1:], copies, assume_unique=True)
-
-
-def _without_margin(
-    written: list[str], columns: list[pa.Array], rows: np.ndarray, notes: list[str]
-) -> tuple[list[str], list[pa.Array]]:
+def _without_margin(written: list[str], columns: list[pa.Array], rows: np.ndarray, notes: list[str]) -> list[str]:
     """Nameless columns: the first is what pandas and R write to label the rows, and sparse last ones are jottings."""
     if not written[0] and pc.count_distinct(columns[0].take(rows)).as_py() == len(rows):
         written = ["row", *written[1:]]
@@ -154,10 +103,10 @@ def _without_margin(
         end -= 1
     if end < len(columns):
         notes.append(f"Cells to the right of {written[end - 1]!r} have no name above them and are left out as remarks.")
-    return written[:end], columns[:end]
+    return written[:end]
 
 
-def refuse_ragged(columns: list[pa.Array], rows: np.ndarray) -> None:
+def _refuse_ragged(columns: list[pa.Array], rows: np.ndarray) -> None:
     """In a line with a value too many or too few, the values may all stand under the wrong names."""
     lengths = np.full(len(rows), len(columns))
     for column in columns:

@@ -1,9 +1,9 @@
-"""`load_table`: a source, the files joined to it, a sample if it is too long, and then each column's meaning."""
+"""`load_table`: a source, the files joined to it, a sample if it is too long, and then each column's reading."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 from fshelpers.core.messages import check_choice, check_count
 from fshelpers.datasets.dataset import Dataset
@@ -14,27 +14,31 @@ from fshelpers.datasets.files.options import FileOptions, listed
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.datasets.files.sampling import sampled
 from fshelpers.datasets.files.sheet import Sheet
-from fshelpers.datasets.files.sources import is_path, read_source
+from fshelpers.datasets.files.sources import Source, is_path, read_source
 from fshelpers.datasets.files.transposing import HINT, looks_transposed
+
+# A column by its name or position, and one such or several.
+ColumnName: TypeAlias = str | int
+Columns: TypeAlias = ColumnName | Iterable[ColumnName]
 
 
 def load_table(
-    source: str | PathLike[str] | Dataset | Any,
+    source: Source,
     target: str | int | None = None,
     *,
     task: str = "auto",
     event: str | int | None = None,
     weights: str | int | None = None,
-    keep: Any = (),
-    drop: Any = (),
-    aside: Any = (),
-    categorical: Any = (),
-    numeric: Any = (),
+    keep: Columns = (),
+    drop: Columns = (),
+    aside: Columns = (),
+    categorical: Columns = (),
+    numeric: Columns = (),
     codes: bool | None = None,
-    missing: Any = (),
+    missing: object = (),
     na_label: bool | None = None,
-    join: Any = (),
-    key: Any = (),
+    join: Source | Iterable[Source] = (),
+    key: Columns = (),
     transpose: bool = False,
     max_rows: int | None = None,
     sheet: str | int | None = None,
@@ -149,7 +153,9 @@ def column_name(data: Dataset, typed: str | int) -> str:
     return names[Sheet(names, [], data.X.index).find(typed, "A column")]
 
 
-def _as_before(data: Dataset, target: Any, event: Any, weights: Any) -> tuple[Any, Any, Any]:
+def _as_before(
+    data: Dataset, target: ColumnName | None, event: ColumnName | None, weights: ColumnName | None
+) -> tuple[ColumnName | None, ColumnName | None, ColumnName | None]:
     """A Dataset keeps its target, event and weights unless others are named."""
     before = reading_of(data)
     if target is None:

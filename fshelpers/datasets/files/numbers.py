@@ -3,9 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -42,12 +40,17 @@ def is_nearly_a_number(text: str) -> bool:
     return bool(_NEARLY_A_NUMBER.fullmatch(text))
 
 
-def parse_clock(texts: list[str]) -> np.ndarray | None:
-    """Times of day or durations, such as 1:30, in the unit of their first part; None if any cell is not one."""
-    if not all(map(_CLOCK.fullmatch, texts)) or len({text.count(":") for text in texts}) > 1:
+def are_clocks(texts: list[str]) -> bool:
+    """Whether all cells are times of day or durations, such as 1:30, with the same number of parts."""
+    return all(map(_CLOCK.fullmatch, texts)) and len({text.count(":") for text in texts}) == 1
+
+
+def parse_clock(text: str) -> float | None:
+    """A time of day or a duration in the unit of its first part; None if the cell is not one."""
+    if not _CLOCK.fullmatch(text):
         return None
-    sizes = [sum(abs(float(part)) / 60**place for place, part in enumerate(text.split(":"))) for text in texts]
-    return np.where([text.startswith("-") for text in texts], np.negative(sizes), sizes)
+    size = sum(abs(float(part)) / 60**place for place, part in enumerate(text.split(":")))
+    return -size if text.startswith("-") else size
 
 
 def readings(text: str) -> tuple[dict[str, float], str]:
@@ -87,37 +90,3 @@ def decimal_meanings(shown: Counter[str], delimiter: str | None, decimal: str | 
         return dict.fromkeys(".,", marks.pop())
     # Semicolons are what a spreadsheet writes where the comma is the decimal mark.
     return {} if delimiter == ";" else {".": "."}
-
-
-class ParsedNumbers(NamedTuple):
-    """Values (NaN for what is no number), the first cell with two meanings, the unit, and the decimal mark if shown."""
-
-    values: np.ndarray
-    unsettled: str | None
-    unit: str
-    decimal: str | None
-
-
-def parse_numbers(texts: list[str], meanings: dict[str, str], bare: bool) -> ParsedNumbers:
-    """Read a column's distinct cells.
-
-    A cell with two meanings follows the column's other cells, or else `meanings`, which maps the mark that it holds
-    to the table's decimal mark. A cell with another unit than most is no number. Nor is one without the unit, since
-    0.45 among 45% may mean two things, unless it is zero or `bare` allows it.
-    """
-    cells = [readings(text) for text in texts]
-    units = Counter(unit for values, unit in cells if values)
-    unit = max(units, key=units.__getitem__, default="")
-    own = {next(iter(values)) for values, _ in cells if len(values) == 1}
-    numbers, unsettled = np.full(len(texts), np.nan), None
-    for position, (values, written_unit) in enumerate(cells):
-        if not values or (written_unit != unit and (written_unit or not (bare or 0 in values.values()))):
-            continue
-        numbers[position] = next(iter(values.values()))
-        if len(set(values.values())) == 2:
-            mark = next(iter(own)) if len(own) == 1 else meanings.get("," if "," in texts[position] else ".")
-            if mark is None:
-                unsettled = unsettled or texts[position]
-            else:
-                numbers[position] = values[mark]
-    return ParsedNumbers(numbers, unsettled, unit, next(iter(own)) if len(own) == 1 else None)

@@ -1,31 +1,48 @@
 """The columns that are no features: the target, the event of a follow-up time, and the weights."""
 
 import re
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from fshelpers.datasets.files.columns import Column
-from fshelpers.datasets.files.labels import label_finder
-from fshelpers.datasets.files.meanings import as_labels
-from fshelpers.datasets.files.sheet import some_of
+from fshelpers.datasets.files.codes import as_labels, codes_of
+from fshelpers.datasets.files.infer import Column
+from fshelpers.datasets.files.labels import LabelFinder
+from fshelpers.datasets.files.reading import Reading
+from fshelpers.datasets.files.sheet import Values, some_of
+from fshelpers.datasets.files.written import WrittenColumn
 
 # Under such a name or value label, 1 often means that there was no event.
 _NAMED_AS_NO_EVENT = re.compile(r"censor|cnsr|alive|survived|free", re.IGNORECASE)
 _PLAIN_CODINGS = {"1": ["0", "1"], "true": ["false", "true"]}
 
 
-def read_event(name: str, column: Column, value: str | None, value_labels: dict[str, str]) -> tuple[Column, list[str]]:
+def target_of(reading: Reading, values: Mapping[str, Values], index: pd.Index) -> pd.Series | pd.DataFrame | None:
+    """The target among these columns, in the form of `Dataset.y`."""
+    if reading.target is None:
+        return None
+    if reading.event is None:
+        return pd.Series(values[reading.target], index=index, name=reading.target)
+    happened = values[reading.event].isin(reading.events)
+    if (unknown := values[reading.event].isna()).any():
+        happened = pd.arrays.BooleanArray(happened, unknown)
+    return pd.DataFrame({reading.event: happened, reading.target: values[reading.target].astype(float)}, index=index)
+
+
+def read_event(
+    column: Column, written: WrittenColumn, value: str | None, value_labels: dict[str, str]
+) -> tuple[Column, list[str]]:
     """The event's column as labels, and those of them that mean an event. `value` is what the user typed for that."""
+    name = column.reading.name
     if column.kind == "date":
         raise ValueError(f"The event {name!r} holds dates. It must say whether the event happened, as 1 or 0.")
-    column = as_labels(column, {})
-    levels = list(column.values.categories)
+    levels = codes_of(column)
     shown = [f"{level!r} ({value_labels[level]})" if level in value_labels else repr(level) for level in levels]
-    coding = next(((event, both) for event, both in _PLAIN_CODINGS.items() if set(levels) <= set(both)), None)
-    if coding:
-        column = replace(column, values=column.values.set_categories(coding[1]))
+    folded = {level.casefold() for level in levels}
+    coding = next(((event, both) for event, both in _PLAIN_CODINGS.items() if folded <= set(both)), None)
+    column = column.read_as(written, exact=False) if coding and column.reading.exact else column
+    column = as_labels(column, written, coding[1] if coding else levels)
     if value is None:
         if coding is None or _NAMED_AS_NO_EVENT.search(f"{name} {value_labels.get('1', '')}"):
             example = f"{name}={levels[0 if coding else -1]}"
@@ -43,16 +60,18 @@ def read_event(name: str, column: Column, value: str | None, value_labels: dict[
 
 def _events(name: str, value: str, levels: list[str], value_labels: dict[str, str], shown: list[str]) -> list[str]:
     """The levels that the user means, by code or by label. Several are separated by commas."""
-    codes = {label: code for code, label in value_labels.items() if code in levels}
-    find = label_finder([*levels, *codes], exact=False)
-    typed = [value] if find(value) is not None and value.count(",") == find(value).count(",") else value.split(",")
+    labelled = {code: label for code, label in value_labels.items() if code in levels}
+    find = LabelFinder([*levels, *labelled.values()], exact=False).find
+    whole = find(value)
+    typed = [value] if whole is not None and value.count(",") == str(whole).count(",") else value.split(",")
     found = [find(text.strip()) for text in typed]
     if None in found:
         raise ValueError(f"event names the value {value!r}, but column {name!r} holds {some_of(shown, 10)}.")
-    return [level if level in levels else codes[level] for level in found]
+    by_label = [code for code, label in labelled.items() if label in found and label not in levels]
+    return [*(str(level) for level in found if level in levels), *by_label]
 
 
-def check_amounts(role: str, name: str, values: object, rows: pd.Index) -> None:
+def check_amounts(role: str, name: str, values: Values, rows: pd.Index) -> None:
     """Follow-up times and weights are numbers, and none is negative."""
     if isinstance(values, pd.DatetimeIndex):
         raise ValueError(f"Column {name!r} holds dates. The {role} must be a number, such as the days between two.")

@@ -1,7 +1,6 @@
 """Numbers that are typed, or are spelt as programs spell them. They are read a column at a time."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fshelpers.datasets.files.numbers import TWO_MEANINGS, leading_number
+from fshelpers.datasets.files.sheet import Values
 
 _COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
 
@@ -37,7 +37,7 @@ def without_codes(numbers: np.ndarray, codes: Sequence[str]) -> np.ndarray:
     return np.where(np.isin(numbers, marked), np.nan, numbers) if len(marked) else numbers
 
 
-def finished(values: Any) -> Any:
+def finished(values: Values) -> Values:
     """Whole numbers with none missing become integers, and a category forgets the labels of rows that are gone."""
     if isinstance(values, pd.Categorical):
         return values.remove_unused_categories()

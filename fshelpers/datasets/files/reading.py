@@ -1,17 +1,20 @@
 """How a table was read, as a small value that is saved with a model so that later files are read in the same way."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from fshelpers.core.disclosure import may_be_named
 from fshelpers.core.messages import nearest_names
+from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.options import FileOptions
 
-FORMAT = 2
+FORMAT = 3
+
+Label: TypeAlias = str | bool | int | float
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class ColumnReading:
     position : int
         From 0. It finds the column in a file without a header.
     missing : tuple of str
-        The user's marks of a missing value.
+        The marks of a missing value that the user or the file declared.
     decimal : str or None
         The decimal mark, if the training file showed one.
     unit : str
@@ -42,6 +45,12 @@ class ColumnReading:
         The codes of an SPSS or Stata file, each with its label.
     pooled : bool
         Whether the category also had labels that too few rows held for them to be recorded.
+    missing_ranges : tuple of pairs
+        The lowest and the highest value of each range that an SPSS file declared missing.
+    unit_optional : bool
+        Whether the user said that a number without the `unit` is in that unit too.
+    coded : bool
+        Whether a category's cells were numbers, so that 1000, 1000.0 and 1e3 are one label.
     """
 
     name: str
@@ -52,10 +61,13 @@ class ColumnReading:
     unit: str = ""
     duration: str = ""
     day_first: bool | None = None
-    labels: tuple[Any, ...] = ()
+    labels: tuple[Label, ...] = ()
     exact: bool = False
     value_labels: tuple[tuple[str, str], ...] = ()
     pooled: bool = False
+    missing_ranges: tuple[tuple[float, float], ...] = ()
+    unit_optional: bool = False
+    coded: bool = False
 
     def without_rare_labels(self, values: pd.Series) -> "ColumnReading":
         """The reading without the labels that too few of the column's `values` hold."""
@@ -114,13 +126,13 @@ class Reading:
         """Each column under its name."""
         return {column.name: column for column in self.columns}
 
-    def column(self, name: Any) -> ColumnReading:
+    def column(self, name: Hashable) -> ColumnReading:
         """The column of that name."""
         if str(name) not in self.by_name:
             raise ValueError(f"The training table had no column {name!r}. {nearest_names(name, self.by_name)}")
         return self.by_name[str(name)]
 
-    def only(self, names: Iterable[Any]) -> "Reading":
+    def only(self, names: Iterable[Hashable]) -> "Reading":
         """A reading that knows these columns, the outcome, the weights and the identifiers, and no others."""
         kept = {self.column(name).name for name in names} | {self.target, self.event, self.weights}
         columns = [
@@ -154,13 +166,13 @@ class Reading:
         return cls(**fields)
 
 
-def reading_of(data: Any) -> Reading:
+def reading_of(data: Dataset) -> Reading:
     """A `Dataset`'s reading. For one that `load_table` did not make, it follows from the types of the columns."""
     if data.reading is not None:
         return data.reading
     frame = as_frame(data)
     aside = data.set_aside.shape[1]
-    columns = [typed_reading(str(name), column, spot) for spot, (name, column) in enumerate(frame.items())]
+    columns = [_typed_reading(str(name), column, spot) for spot, (name, column) in enumerate(frame.items())]
     columns[:aside] = [replace(column, labels=()) for column in columns[:aside]]
     reading = Reading(tuple(columns), identifiers=tuple(column.name for column in columns[:aside]), width=len(columns))
     if data.weights is not None:
@@ -171,7 +183,7 @@ def reading_of(data: Any) -> Reading:
     return reading if data.y is None else replace(reading, target=columns[-1].name)
 
 
-def as_frame(data: Any) -> pd.DataFrame:
+def as_frame(data: Dataset) -> pd.DataFrame:
     """All the columns of a `Dataset`, with the target last."""
     parts = [data.set_aside, data.X]
     for part, usual_name in ((data.weights, "weights"), (data.y, "target")):
@@ -179,9 +191,9 @@ def as_frame(data: Any) -> pd.DataFrame:
     return pd.concat(parts, axis=1)
 
 
-def typed_reading(name: str, values: Any, position: int) -> ColumnReading:
+def _typed_reading(name: str, values: pd.Series, position: int) -> ColumnReading:
     """What the type of its values says of a column."""
-    dtype = pd.Series(values).infer_objects().dtype if values.dtype == object else values.dtype
+    dtype = values.infer_objects().dtype
     if dtype.kind == "M":
         return ColumnReading(name, "date", position)
     if dtype.kind in "iufm":

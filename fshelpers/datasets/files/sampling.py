@@ -10,7 +10,7 @@ import pyarrow as pa
 from fshelpers.core.target import as_target
 from fshelpers.datasets.files import sheet
 from fshelpers.datasets.files.choices import Choices
-from fshelpers.datasets.files.meanings import read_column
+from fshelpers.datasets.files.columns import read_column
 from fshelpers.datasets.files.sheet import Cells, Part, Sheet, some_of, stacked, taken
 
 USUAL_ROWS = 100_000

@@ -28,8 +28,19 @@ _COULD_BE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
 
 # A column is either text, with "" for an empty cell, or already typed.
 Cells: TypeAlias = pa.Array | pd.Series
+# What cells become: floats, dates or labels.
+Values: TypeAlias = np.ndarray | pd.DatetimeIndex | pd.Categorical
 # Some rows of some columns, and the labels of those rows.
 Part: TypeAlias = tuple[pd.Index, list[Cells]]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file says of one column's codes: their labels, and which codes or ranges mark a missing value."""
+
+    value_labels: dict[str, str] = field(default_factory=dict)
+    missing: tuple[str, ...] = ()
+    missing_ranges: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass
@@ -44,7 +55,7 @@ class Sheet:
         Whether rows of units, totals or footnotes were left out.
     places : list of int
         Where each column stands in a grid of cells.
-    labels, value_labels : dict
+    labels, declared : dict
         By a column's name, what the file says of it and of its codes.
     joined : dict
         For each column that came from another file, that file's sheet.
@@ -68,12 +79,16 @@ class Sheet:
     trimmed: bool = False
     places: list[int] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    declared: dict[str, Declared] = field(default_factory=dict)
     joined: dict[str, "Sheet"] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)
     share: float = 1.0
     sampling_weights: np.ndarray | None = None
     parts: Callable[[list[int], np.ndarray | None], Iterator[Part]] | None = None
+
+    def codes(self, name: str) -> Declared:
+        """What the file says of the column's codes, which for most formats is nothing."""
+        return self.declared.get(name) or Declared()
 
     def origin(self, name: str) -> "Sheet":
         """The sheet of the file that the column was written in. Each file has its own way to write numbers."""
@@ -85,7 +100,7 @@ class Sheet:
         own = [cells for name, cells in zip(self.names, self.columns, strict=True) if name not in self.joined]
         return marks_shown([cells for cells in own if isinstance(cells, pa.Array)])
 
-    def find(self, wanted: Any, argument: str) -> int:
+    def find(self, wanted: object, argument: str) -> int:
         """The position of a column given by name, whatever its case and spacing, or else by position."""
         text = tidy(str(wanted))
         if not isinstance(wanted, int) or isinstance(wanted, bool):
@@ -147,7 +162,7 @@ def text_of(cells: Cells) -> pa.Array:
     return as_text(cells.tolist()) if isinstance(cells, pd.Series) else cells
 
 
-def left_out(rows: Iterable[Any], reason: str) -> str:
+def left_out(rows: Iterable[object], reason: str) -> str:
     """A note that names the first of the rows."""
     first, *others = map(str, rows)
     if not others:
@@ -187,7 +202,7 @@ def distinct_names(written: Iterable[str], notes: list[str]) -> list[str]:
     return names
 
 
-def as_text(values: Iterable[Any]) -> pa.Array:
+def as_text(values: Iterable[object]) -> pa.Array:
     """Cells of any type, spelt as a CSV file would hold them but without its ambiguities."""
     return pa.array([value.strip() if isinstance(value, str) else _spell(value) for value in values], pa.string())
 

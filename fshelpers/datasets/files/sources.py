@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias, TypeGuard
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
@@ -22,7 +22,7 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import sheet
 from fshelpers.datasets.files.formats.arff import read_arff
 from fshelpers.datasets.files.formats.delimited import read_delimited
-from fshelpers.datasets.files.formats.frames import from_arrow, from_frame
+from fshelpers.datasets.files.formats.frames import ArrowStream, from_arrow, from_frame
 from fshelpers.datasets.files.formats.packed import format_of
 from fshelpers.datasets.files.formats.parquet import is_parquet, parquet_files, read_parquet
 from fshelpers.datasets.files.formats.statistical import READERS, read_statistical
@@ -32,6 +32,9 @@ from fshelpers.datasets.files.options import FileOptions
 from fshelpers.datasets.files.reading import as_frame
 from fshelpers.datasets.files.sheet import Arrange, Part, Sheet
 from fshelpers.datasets.files.transposing import transposed
+
+# A path, a Dataset, or a frame of pandas or of any library that hands its columns to Arrow.
+Source: TypeAlias = str | PathLike[str] | Dataset | pd.DataFrame | ArrowStream
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 OTHER_FORMATS = {
@@ -51,11 +54,11 @@ DAMAGED = (
 
 
 def read_source(
-    source: Any,
+    source: Source,
     options: FileOptions,
     arrange: Arrange | None = None,
     *,
-    clue: Any = None,
+    clue: object = None,
     known: Collection[str] = (),
     most_cells: int | None = None,
 ) -> Sheet:
@@ -83,12 +86,12 @@ def read_source(
     return transposed(table, known) if options.transpose else table
 
 
-def is_path(source: Any) -> bool:
+def is_path(source: object) -> TypeGuard[str | PathLike[str]]:
     """Whether the source names a file."""
     return isinstance(source, str | PathLike)
 
 
-def is_workbook(path: Any) -> bool:
+def is_workbook(path: str | PathLike[str]) -> bool:
     """Whether the file has sheets."""
     return Path(path).suffix.lower() in WORKBOOKS
 
@@ -104,7 +107,7 @@ def _named_rows(frame: pd.DataFrame, options: FileOptions) -> bool:
     return options.transpose and frame.index.nlevels == 1 and frame.index.dtype.kind == "O"
 
 
-def _read_file(path: Path, options: FileOptions, arrange: Arrange, clue: Any, most_cells: int) -> Sheet:
+def _read_file(path: Path, options: FileOptions, arrange: Arrange, clue: object, most_cells: int) -> Sheet:
     """Read the format that the file's name gives; a name that gives none means delimited text."""
     if not path.exists():
         beside = [file.name for file in path.parent.glob("*.*")]

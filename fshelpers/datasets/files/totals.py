@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fshelpers.datasets.files.columns import Column
+from fshelpers.datasets.files.infer import Column
 
 LEAST_TERMS = 5
 

@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 
 from fshelpers.datasets.files.formats.packed import blocks_of, lines_of
 from fshelpers.datasets.files.formats.records import BETWEEN, cells_of, find_dialect, records
-from fshelpers.datasets.files.layout import FOOT_ROWS, ragged_row
+from fshelpers.datasets.files.layout import ragged_row
 from fshelpers.datasets.files.options import FileOptions
 from fshelpers.datasets.files.sheet import MOST_BYTES, Arrange, Part, Sheet, check_size, left_out
+from fshelpers.datasets.files.trimming import FOOT_ROWS
 
 HEAD_LINES = 500
 HEAD_CHARACTERS = 1_000_000

@@ -1,13 +1,19 @@
 """Tables whose columns have types. Numbers, dates and declared categories keep them; the rest is read as text."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Protocol
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fshelpers.datasets.files.sheet import Cells, Sheet, as_text, check_size, distinct_names
+
+
+class ArrowStream(Protocol):
+    """A table that hands its columns to Arrow, as a Polars frame does."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
 def from_frame(frame: pd.DataFrame) -> Sheet:
@@ -17,8 +23,8 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     return typed_sheet(labels, [series_cells(column) for _, column in frame.items()], frame.index)
 
 
-def from_arrow(source: Any) -> Sheet:
-    """Anything that hands its columns to Arrow, as a Polars frame does."""
+def from_arrow(source: ArrowStream) -> Sheet:
+    """A frame of another library."""
     table = pa.table(source)
     check_size(1, table.shape[1])
     return typed_sheet(table.column_names, [arrow_cells(column) for column in table.columns], pd.RangeIndex(len(table)))

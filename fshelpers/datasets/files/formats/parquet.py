@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,7 @@ def is_parquet(path: Path) -> bool:
 def parquet_files(folder: Path) -> list[Path]:
     """The folder's files, with part-2 before part-10. Those that Spark and its like keep for themselves are left."""
 
-    def in_order(file: Path) -> list[Any]:
+    def in_order(file: Path) -> list[int | str]:
         return [int(piece) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", file.as_posix())]
 
     def hidden(file: Path) -> bool:
@@ -91,7 +90,7 @@ class ParquetTable:
                 yield pd.Index(spots + 1), self.cells(batch, names, pd.Index(spots + 1))
             start = end
 
-    def cells(self, table: Any, names: list[str], rows: pd.Index) -> list[Cells]:
+    def cells(self, table: pa.Table, names: list[str], rows: pd.Index) -> list[Cells]:
         """The named columns of a table or a batch."""
         return [self._counted(name, rows) if name in self.counters else arrow_cells(table[name]) for name in names]
 

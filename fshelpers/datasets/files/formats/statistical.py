@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from fshelpers.datasets.files.formats.frames import from_frame
-from fshelpers.datasets.files.sheet import Sheet, as_text, check_size, tidy
+from fshelpers.datasets.files.sheet import Declared, Sheet, as_text, check_size, tidy
 
 READERS = {
     ".sav": "read_sav",
@@ -43,4 +43,4 @@ def read_statistical(path: Path, encoding: str) -> Sheet:
         if meanings := about.variable_value_labels.get(stored):
             pairs = zip(as_text(meanings).to_pylist(), map(tidy, meanings.values()), strict=True)
             value_labels[name] = {code: meaning for code, meaning in pairs if meaning}
-    return replace(table, labels=labels, value_labels=value_labels)
+    return replace(table, labels=labels, declared={n: Declared(v) for n, v in value_labels.items()})

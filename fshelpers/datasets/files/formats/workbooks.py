@@ -15,7 +15,7 @@ from fshelpers.datasets.files.layout import find_table
 from fshelpers.datasets.files.sheet import Arrange, Sheet, as_text, check_size, name_key
 
 
-def read_workbook(path: Path, wanted: Any, target: Any, arrange: Arrange, skip_rows: int) -> Sheet:
+def read_workbook(path: Path, wanted: str | int | None, target: object, arrange: Arrange, skip_rows: int) -> Sheet:
     """The table on the sheet that is `wanted`, or else on the one that evidently holds it."""
     check_workbook(path)
     with path.open("rb") as stream:
@@ -42,7 +42,7 @@ def _load(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
     return cells
 
 
-def _as_cells(column: Sequence[Any]) -> pa.Array:
+def _as_cells(column: Sequence[object]) -> pa.Array:
     """Under a format such as h:mm, a duration of over a day arrives as a date at the start of the calendar."""
     kinds = set(map(type, column))
     if kinds & {datetime.date, datetime.datetime}:
@@ -61,7 +61,7 @@ def _elapsed(date: datetime.date, first_year: int) -> datetime.timedelta:
     return moment - datetime.datetime(1899, 12, 30 if after_false_leap_day else 31)
 
 
-def _named_sheet(names: list[str], wanted: Any) -> str:
+def _named_sheet(names: list[str], wanted: str | int) -> str:
     alike = [name for name in names if name_key(name) == name_key(str(wanted))]
     if alike and not isinstance(wanted, int):
         return wanted if wanted in alike else alike[0]
@@ -70,7 +70,7 @@ def _named_sheet(names: list[str], wanted: Any) -> str:
     raise ValueError(f"The workbook has no sheet {wanted!r}. {nearest_names(wanted, names)}")
 
 
-def _sheet_with_table(path: Path, book: CalamineWorkbook, target: Any) -> str:
+def _sheet_with_table(path: Path, book: CalamineWorkbook, target: object) -> str:
     """The only visible sheet that holds anything, or else the only one whose header names the target."""
     shown = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
     if len(shown) < 2:

@@ -1,20 +1,24 @@
 """`read_again`: new rows, read as the training table was."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fshelpers.datasets.dataset import Dataset
-from fshelpers.datasets.files.again_columns import known_column
-from fshelpers.datasets.files.again_layout import open_known, positions_of
+from fshelpers.datasets.files.apply import apply
+from fshelpers.datasets.files.deviations import Deviations
+from fshelpers.datasets.files.matching import for_this_file, open_known, positions_of
 from fshelpers.datasets.files.options import listed
-from fshelpers.datasets.files.outcomes import check_amounts
+from fshelpers.datasets.files.outcomes import check_amounts, target_of
+from fshelpers.datasets.files.plain import finished
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.datasets.files.sampling import gathered
-from fshelpers.datasets.files.sheet import Cells, Part, some_of
-from fshelpers.datasets.files.sources import is_path
+from fshelpers.datasets.files.sheet import Cells, Part, Values, some_of
+from fshelpers.datasets.files.sources import Source, is_path
+from fshelpers.datasets.files.written import WrittenColumn
 
 PART_CELLS = 5_000_000
 
@@ -57,7 +61,7 @@ class NewRows:
 
 
 def read_again(
-    source: Any, reading: Reading | Dataset, columns: Iterable[Any], *, target: bool = False, **options: Any
+    source: Source, reading: Reading | Dataset, columns: Iterable[Hashable], *, target: bool = False, **options: Any
 ) -> NewRows:
     """Read new rows with the kinds, conventions and labels of the training table, and drop none that holds data.
 
@@ -86,7 +90,7 @@ def read_again(
 
 
 def read_in_parts(
-    source: Any, reading: Reading | Dataset, columns: Iterable[Any], *, target: bool = False, **options: Any
+    source: Source, reading: Reading | Dataset, columns: Iterable[Hashable], *, target: bool = False, **options: Any
 ) -> Iterator[NewRows]:
     """As `read_again`, but a long CSV or Parquet table comes in parts of some megabytes, and has no limit on its rows.
 
@@ -102,10 +106,16 @@ def read_in_parts(
 
 
 class KnownTable:
-    """A new table that is open, with a reader for each column that is wanted of it."""
+    """A new table that is open, with the reading of each column that is wanted of it."""
 
     def __init__(
-        self, source: Any, reading: Any, columns: Any, target: bool, options: dict[str, Any], most_cells: int | None
+        self,
+        source: Source,
+        reading: Reading | Dataset,
+        columns: Iterable[Hashable],
+        target: bool,
+        options: dict[str, Any],
+        most_cells: int | None,
     ) -> None:
         self.reading = reading if isinstance(reading, Reading) else reading_of(reading)
         if target and self.reading.target is None:
@@ -123,7 +133,11 @@ class KnownTable:
             names.append(str(self.reading.weights))
         elif target and self.reading.weights is not None:
             self.sheet.notes.append(f"The new table has no column {self.reading.weights!r}, so its rows count equally.")
-        self.readers = {name: known_column(self.reading, name, self.sheet, found[name], given) for name in names}
+        self.meanings: dict[str, dict[str, str]] = {}
+        self.deviations: dict[str, Deviations] = {}
+        for name in names:
+            column, self.meanings[name] = for_this_file(self.reading, name, self.sheet, found[name], given)
+            self.deviations[name] = Deviations(column)
         self.identifiers = [name for name in self.reading.identifiers if name in found]
         self.positions = {name: found[name] for name in [*names, *self.identifiers]}
 
@@ -140,32 +154,36 @@ class KnownTable:
         cells = dict(zip(self.positions, columns, strict=True))
         index = rows if self.keep_index else pd.RangeIndex(self.rows_read, self.rows_read + len(rows))
         self.rows_read += len(rows)
-        values = {name: reader.read(cells[name], rows) for name, reader in self.readers.items()}
+        values = {name: self._values(name, cells[name], rows) for name in self.deviations}
         X = pd.DataFrame({name: values[str(name)] for name in self.features}, index=index)
         identifiers = pd.DataFrame({name: _as_written(cells[name]) for name in self.identifiers}, index=index)
-        notes = (*self.sheet.notes, *(note for reader in self.readers.values() for note in reader.notes()))
-        new = NewRows(X, identifiers, self._outcome(values, rows, index) if self.target else None, notes)
-        if self.target and (name := self.reading.weights) is not None and name in values:
+        notes = (*self.sheet.notes, *(note for column in self.deviations.values() for note in column.notes()))
+        if not self.target:
+            return NewRows(X, identifiers, None, notes)
+        self._check_survival(values, rows)
+        weights = None
+        if (name := self.reading.weights) is not None and name in values:
             check_amounts("weight", name, values[name], rows)
-            return replace(new, weights=pd.Series(values[name], index=index, name=name, dtype=float))
-        return new
+            weights = pd.Series(values[name], index=index, name=name, dtype=float)
+        return NewRows(X, identifiers, target_of(self.reading, values, index), notes, weights)
 
-    def _outcome(self, values: dict[str, Any], rows: pd.Index, index: pd.Index) -> Any:
+    def _values(self, name: str, cells: Cells, rows: pd.Index) -> Values:
+        written = WrittenColumn(cells, rows, self.meanings[name])
+        parsed = apply(self.deviations[name].reading, written)
+        self.deviations[name].add(parsed, written)
+        return finished(parsed.values) if isinstance(parsed.values, np.ndarray) else parsed.values
+
+    def _check_survival(self, values: dict[str, Values], rows: pd.Index) -> None:
+        if (event := self.reading.event) is None:
+            return
         target = str(self.reading.target)
-        event = self.reading.event
-        if event is None:
-            return pd.Series(values[target], index=index, name=target)
         check_amounts("follow-up time", target, values[target], rows)
-        if unseen := self.readers[event].unseen:
+        if unseen := self.deviations[event].unseen:
             raise ValueError(
                 f"The event {event!r} was {some_of(map(repr, self.reading.column(event).labels))} in training, but is "
                 f"{some_of(unseen)} here, so it is not known which rows had an event. Code it as it was in training."
             )
-        happened = values[event].isin(self.reading.events)
-        if (unknown := values[event].isna()).any():
-            happened = pd.arrays.BooleanArray(happened, unknown)
-        return pd.DataFrame({event: happened, target: values[target].astype(float)}, index=index)
 
 
-def _as_written(cells: Cells) -> Any:
+def _as_written(cells: Cells) -> pd.api.extensions.ExtensionArray:
     return cells.array if isinstance(cells, pd.Series) else cells.to_pandas().array

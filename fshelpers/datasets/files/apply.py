@@ -1,0 +1,175 @@
+"""Cells as values, by a `ColumnReading`. Every value of a first file and of a later one comes from here."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone
+from fshelpers.datasets.files.labels import LabelFinder, plain_digits
+from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS, is_gap, leading_number, parse_clock
+from fshelpers.datasets.files.plain import typed_numbers, without_codes
+from fshelpers.datasets.files.reading import ColumnReading, Label
+from fshelpers.datasets.files.sheet import Values, as_text
+from fshelpers.datasets.files.written import WrittenColumn
+
+
+@dataclass
+class Parsed:
+    """A column's values, and where its cells did not fit the reading.
+
+    Attributes
+    ----------
+    unreadable : list of int
+        The positions, among the distinct cells, of those that are no number or no date. Their value is missing.
+    mended, unseen : Counter
+        The number of rows with each other spelling of a known label, and with each unknown label.
+    units : set of str
+        Units that the reading does not have.
+    orders : list
+        Each `day_first` that fits the dates best. The values follow the first.
+    """
+
+    values: Values
+    unreadable: list[int] = field(default_factory=list)
+    mended: Counter[str] = field(default_factory=Counter)
+    unseen: Counter[str] = field(default_factory=Counter)
+    units: set[str] = field(default_factory=set)
+    orders: list[bool | None] = field(default_factory=list)
+
+
+def apply(reading: ColumnReading, written: WrittenColumn) -> Parsed:
+    """The cells as floats, dates or a Categorical. They never change the kind that the reading gives."""
+    return {"number": _numbers, "date": _dates, "category": _labels}[reading.kind](reading, written)
+
+
+def _numbers(reading: ColumnReading, written: WrittenColumn) -> Parsed:
+    if (numbers := _whole_column(reading, written)) is not None:
+        return Parsed(numbers)
+    texts = written.without(reading.missing)
+    units: set[str] = set()
+    numbers = np.array([np.nan if is_gap(text) else _number(reading, written, text, units) for text in texts])
+    unreadable = [int(spot) for spot in np.flatnonzero(~np.isfinite(numbers)) if not is_gap(texts[spot])]
+    numbers[unreadable] = np.nan
+    return Parsed(_without_missing(reading, numbers)[written.spots], unreadable, units=units)
+
+
+def _whole_column(reading: ColumnReading, written: WrittenColumn) -> np.ndarray | None:
+    """The fast path, for numbers that are typed or are spelt as programs spell them."""
+    if written.dtype_kind == "m":
+        unit = pd.Timedelta(hours=1) if reading.duration == "clock" else pd.Timedelta(days=1)
+        return (written.cells / unit).to_numpy(dtype=float, na_value=np.nan)
+    if reading.unit == "%" and not reading.unit_optional:
+        return None
+    numbers = typed_numbers(written.cells, reading.missing) if written.dtype_kind in ("i", "u", "f") else written.plain
+    if numbers is None:
+        return None
+    numbers = _without_missing(reading, numbers)
+    return None if np.isinf(numbers).any() else numbers
+
+
+def _number(reading: ColumnReading, written: WrittenColumn, text: str, new_units: set[str]) -> float:
+    if reading.duration == "clock" and (clock := parse_clock(text)) is not None:
+        return clock
+    if reading.duration == "days" and (":" in text or "day" in text):
+        return pd.to_timedelta(text, errors="coerce") / pd.Timedelta(days=1)
+    by_mark, unit = written.number(text)
+    if not by_mark:
+        return np.nan
+    if unit != reading.unit and any(by_mark.values()) and (unit or not reading.unit_optional):
+        # A spreadsheet adds and strips a currency at will, but 45% turns into 0.45.
+        if "%" in (unit, reading.unit) or (unit and reading.unit):
+            return np.nan
+        if unit:
+            new_units.add(unit)
+    if len(set(by_mark.values())) == 1:
+        return next(iter(by_mark.values()))
+    if (mark := reading.decimal or written.meanings.get("," if "," in text else ".")) is None:
+        raise ValueError(
+            f"{written.locate(reading.name, text)}, which could be a fraction or thousands. "
+            "Set decimal (--decimal) to '.' or to ','."
+        )
+    return by_mark[mark]
+
+
+def _without_missing(reading: ColumnReading, numbers: np.ndarray) -> np.ndarray:
+    for low, high in reading.missing_ranges:
+        numbers = np.where((low <= numbers) & (numbers <= high), np.nan, numbers)
+    return without_codes(numbers, reading.missing) if reading.missing else numbers
+
+
+def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
+    if written.dtype_kind == "M":
+        return Parsed(without_zone(written.cells))
+    texts = written.without(reading.missing)
+    present = np.flatnonzero([not is_gap(text) for text in texts])
+    texts = [texts[spot] for spot in present]
+    if not look_like_dates(texts):
+        numbers = _numbers(reading, written)
+        if not np.isnan(numbers.values).all() and (dated := dates_in_numbers(numbers.values, day_numbers=True)):
+            return Parsed(dated[0], numbers.unreadable)
+    by_order = written.dates(texts)
+    orders = best_orders(by_order)
+    if reading.day_first in orders:
+        orders = [reading.day_first]
+    dates = by_order[orders[0]]
+    # Each row looks up its cell among those that are present, and -1 finds the missing value appended to them.
+    lookup = np.full(len(written.texts), -1)
+    lookup[present] = np.arange(len(present))
+    values = dates.insert(len(dates), pd.NaT)[lookup[written.spots]]
+    return Parsed(values, present[dates.isna()].tolist(), orders=orders)
+
+
+def _labels(reading: ColumnReading, written: WrittenColumn) -> Parsed:
+    finder = LabelFinder(reading.labels, reading.exact)
+    texts = _as_codes(reading, written, finder) if reading.coded else written.without(reading.missing)
+    meant = dict(reading.value_labels)
+    gaps = GAPS_AMONG_NUMBERS if reading.coded else GAPS
+    levels: dict[Label, int] = {label: code for code, label in enumerate(reading.labels)}
+    codes = np.full(len(texts), -1)
+    mended: Counter[str] = Counter()
+    unseen: Counter[str] = Counter()
+    for spot, (text, count) in enumerate(zip(texts, np.bincount(written.spots).tolist(), strict=True)):
+        if not text or (text not in finder.known and _is_missing_code(reading, text)):
+            continue
+        if meant:
+            text = _code_or_label(text, meant, finder)
+        label = finder.find(text)
+        if label is None:
+            if text.casefold() in gaps:
+                continue
+            label = text
+            if reading.labels:
+                unseen[repr(text)] += count
+        elif isinstance(label, str) and label != text and label.casefold() not in ("true", "false"):
+            mended[f"{text!r} as {label!r}"] += count
+        codes[spot] = levels.setdefault(label, len(levels))
+    return Parsed(pd.Categorical.from_codes(codes[written.spots], list(levels)), mended=mended, unseen=unseen)
+
+
+def _as_codes(reading: ColumnReading, written: WrittenColumn, finder: LabelFinder) -> list[str]:
+    """The distinct cells, with each number in the one spelling that its label has."""
+    parsed = _numbers(reading, written)
+    numbers = np.empty(len(written.texts))
+    numbers[written.spots] = parsed.values
+    codes = as_text(numbers.tolist()).to_pylist()
+    words = set(parsed.unreadable)
+    return [
+        text if spot in words or is_gap(text) or text in finder.known else codes[spot]
+        for spot, text in enumerate(written.without(reading.missing))
+    ]
+
+
+def _is_missing_code(reading: ColumnReading, text: str) -> bool:
+    """Whether the cell is a number that marks a missing value, however it is spelt."""
+    number = leading_number(text) if reading.missing or reading.missing_ranges else None
+    return number is not None and bool(np.isnan(_without_missing(reading, np.array([number]))[0]))
+
+
+def _code_or_label(code: str, value_labels: dict[str, str], finder: LabelFinder) -> str:
+    """A code's value label, unless the reading knows the code itself, as it does those of an event."""
+    label = value_labels.get(code) or value_labels.get(plain_digits(code))
+    if label is None or label in finder.known:
+        return label or code
+    return label if finder.find(code) is None else code
