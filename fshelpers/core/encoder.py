@@ -23,7 +23,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     A number's missing values take its median. If being missing is related to the target (p < 0.001), the number also
     gets a missing indicator; a number with one value only, such as a tick box, becomes that indicator. A category
-    becomes one centred indicator for each level (missing is a level; two levels need one indicator).
+    becomes one centred indicator for each level (missing is a level; two levels need one indicator). Where two
+    levels were all that training had, a missing value or another label is put at their mean.
 
     A few values that lie twenty times as far out as all others, as slips of a unit do, would crush the scale of the
     rest. Such a number is clipped to about the range of the others.
@@ -68,8 +69,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Encode rows as the training rows were encoded."""
-        spread = self.unscaled(read_like_training(self, X))
+        table = read_like_training(self, X)
+        spread = self.unscaled(table)
         spread -= self._centre
+        for position, codes in self._levels.items():
+            if len(codes) == 1 and codes[0] > 0:  # the second of two levels, so a zero would mean the first
+                column = table.values[:, position]
+                spread[np.isnan(column) | (column > codes[0]), np.searchsorted(self.owners_, position)] = 0
         spread *= self._factor
         return spread
 
@@ -118,8 +124,11 @@ def fit_encoder(
 
 
 def _levels_to_mark(codes: np.ndarray) -> np.ndarray:
+    """Of two levels only one is marked. A code above 0 is marked alone only if no value is missing."""
     present = np.unique(np.nan_to_num(codes, nan=-1))
-    return present[1:] if len(present) == 2 else present
+    if len(present) != 2:
+        return present
+    return present[:1] if present[0] < 0 < present[1] else present[1:]
 
 
 def _imputed_values(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.utils import check_random_state
 
@@ -15,6 +16,14 @@ from fshelpers.core.target import Target
 Fold = tuple[np.ndarray, np.ndarray]
 
 GROUPS_OR_TIME = "Give groups or time, not both: groups to predict for new subjects, time to predict later rows."
+ONE_GROUP = (
+    "The rows to be split into folds all belong to one group. Nested validation splits each fold's training rows "
+    "again, so groups needs three values or more. With two, train on one group and use the other as the test dataset."
+)
+ONE_TIME = (
+    "The rows to be split into folds all have the same time. Nested validation splits each fold's training rows again, "
+    "so the first third of the rows needs two times or more. Use finer times, or the latest rows as the test dataset."
+)
 
 
 def make_folds(
@@ -22,9 +31,9 @@ def make_folds(
     cv: Any = 5,
     *,
     n_repeats: int = 1,
-    groups: Any = None,
-    time: Any = None,
-    random_state: Any = 0,
+    groups: ArrayLike | None = None,
+    time: ArrayLike | None = None,
+    random_state: int | np.random.RandomState | None = 0,
 ) -> list[Fold]:
     """Positions of the training and the test rows of each fold.
 
@@ -37,7 +46,7 @@ def make_folds(
     """
     rows = len(target.values)
     in_time = time is not None and time is not False
-    times = None if not in_time else np.arange(rows) if time is True else as_ranks(time, "time", rows)
+    times = None if not in_time else np.arange(rows) if time is True else as_ranks(time, "time", rows, ONE_TIME)
     if not isinstance(cv, Integral | float | str):
         folds = _from_splitter(cv, target, groups, times) if hasattr(cv, "split") else _given(cv, rows)
         return folds if times is None else [_without_future(fold, times) for fold in folds]
@@ -50,7 +59,7 @@ def make_folds(
             raise ValueError(GROUPS_OR_TIME)
         return _in_time(times, n_splits)
     if groups is not None:
-        codes = as_ranks(groups, "groups", rows)
+        codes = as_ranks(groups, "groups", rows, ONE_GROUP)
         return [fold for _ in range(n_repeats) for fold in _by_group(target, codes, n_splits, rng)]
     return [fold for _ in range(n_repeats) for fold in _shuffled(target, n_splits, rng)]
 
@@ -60,7 +69,7 @@ def run_forward(folds: list[Fold]) -> bool:
     return len(folds) > 1 and all(len(train) and len(test) and train.max() < test.min() for train, test in folds)
 
 
-def _from_splitter(splitter: Any, target: Target, groups: Any, times: np.ndarray | None) -> list[Fold]:
+def _from_splitter(splitter: Any, target: Target, groups: ArrayLike | None, times: np.ndarray | None) -> list[Fold]:
     order = np.arange(len(target.values)) if times is None else np.argsort(times, kind="stable")
     y = target.values if target.strata is None else target.strata
     more = [] if groups is None else [np.asarray(groups)[order]]

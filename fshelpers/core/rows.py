@@ -9,14 +9,19 @@ from fshelpers.core.frames import as_days, as_pandas
 from fshelpers.core.messages import plural
 
 
-def as_ranks(values: Any, argument: str, rows: int) -> np.ndarray:
-    """The groups or the times of the rows, as ranks from 0 of their distinct values."""
+def as_ranks(values: Any, argument: str, rows: int, if_one_value: str | None = None) -> np.ndarray:
+    """The groups or the times of the rows, as ranks from 0 of their distinct values.
+
+    `if_one_value` is the error's message, for a caller that may have been handed only some of the user's rows.
+    """
     column, name = _as_column(values, argument, rows)
     if argument == "time" and as_days(column).dtype.kind not in "iuf":
         raise ValueError(f"{name} must be numbers or dates, since text does not sort by time. Use pd.to_datetime.")
     codes, distinct = pd.factorize(column, sort=True)
     if len(distinct) < 2:
-        raise ValueError(f"{name} has one value only, so no rows can be held out. Choose another column.")
+        raise ValueError(
+            if_one_value or f"{name} has one value only, so no rows can be held out. Choose another column."
+        )
     return codes
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
     from fshelpers.datasets.files.reading import Reading
@@ -55,7 +56,7 @@ class Dataset:
     weights: pd.Series | None = None
     labels: dict[str, str] = field(default_factory=dict)
 
-    def take(self, rows: Any) -> Self:
+    def take(self, rows: ArrayLike | slice) -> Self:
         """Some rows, by position or by a mask. An official split no longer holds."""
         parts = {"X": self.X, "y": self.y, "set_aside": self.set_aside, "weights": self.weights}
         taken = {name: part.iloc[rows] for name, part in parts.items() if part is not None and len(part)}

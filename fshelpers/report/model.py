@@ -12,6 +12,7 @@ from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
+from fshelpers.datasets.files.sources import Source
 from fshelpers.models.expectations import NewRowsWarning
 from fshelpers.report.numbers import amount
 from fshelpers.report.summaries import outward
@@ -60,7 +61,7 @@ class Model:
         return cls(predictor, values["features"], reading, ranges, values["complete"])
 
     def predict_in_parts(
-        self, source: Any, as_is: bool = False, **options: Any
+        self, source: Source, as_is: bool = False, **options: Any
     ) -> Iterator[tuple[pd.DataFrame, list[str]]]:
         """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far.
 

@@ -1,11 +1,12 @@
 """CSV files that will be opened in a spreadsheet."""
 
 import re
-from typing import Any
 
 import pandas as pd
 
-FORMULA = re.compile(r"(?![+-][0-9.]+$)[=+\-@\t\r]")
+FORMULA = re.compile(r"[=+\-@\t\r]")
+# A sign before a number or words, or signs alone, can call no function and start no program: -2.5, -ve, +/-.
+HARMLESS = re.compile(r"[+-][\w. ]*|[+-][\d.]+[eE][+-]\d+|[+-][+/-]*")
 
 
 def csv_bytes(frame: pd.DataFrame, continued: bool = False) -> bytes:
@@ -22,7 +23,8 @@ def csv_bytes(frame: pd.DataFrame, continued: bool = False) -> bytes:
     return text.encode("utf-8" if continued else "utf-8-sig")
 
 
-def _as_text(value: Any) -> Any:
+def _as_text(value: object) -> object:
     if isinstance(value, list):
         value = "; ".join(map(str, value))
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
+    could_run = isinstance(value, str) and FORMULA.match(value) and not HARMLESS.fullmatch(value)
+    return f"'{value}" if could_run else value

@@ -25,3 +25,9 @@ def test_a_category_weighs_as_much_as_a_number_and_a_constant_nothing():
     encoder = fs.TableEncoder().fit(frame)
     assert encoder.get_feature_names_out().tolist() == ["x", "c=(gap)", "c=a", "c=b", "same", "empty"]
     np.testing.assert_allclose(np.bincount(encoder.owners_, encoder.transform(frame).var(axis=0)), [1, 1, 0, 0])
+
+
+def test_a_missing_or_new_label_is_neither_of_two_levels():
+    training = pd.DataFrame({"smoker": ["no"] * 16 + ["yes"] * 4})
+    encoded = fs.TableEncoder().fit(training).transform(pd.DataFrame({"smoker": ["no", "yes", None, "former"]}))
+    np.testing.assert_allclose(np.ravel(encoded), [-0.5, 2, 0, 0])

@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
+import fshelpers as fs
 from fshelpers.core.folds import make_folds
 from fshelpers.core.target import as_target
 from fshelpers.stats.intervals import interval, overlap, wilson
@@ -35,7 +37,8 @@ def test_time_folds_test_strictly_later_rows():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"groups": [1] * 100}, "one value only"),
+        ({"groups": [1] * 100}, "all belong to one group"),
+        ({"time": [1] * 100}, "all have the same time"),
         ({"groups": [1, 2]}, "one value for each"),
         ({"time": ["May", "June"] * 50}, "numbers or dates"),
         ({"groups": range(100), "time": True}, "not both"),
@@ -56,3 +59,14 @@ def test_the_interval_is_nadeau_and_bengios():
 
 def test_wilsons_interval_agrees_with_scipy():
     np.testing.assert_allclose(wilson(0.9, 50), stats.binomtest(45, 50).proportion_ci(method="wilson"))
+
+
+def test_two_groups_are_too_few_for_a_study_and_three_are_enough():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 3)), columns=["a", "b", "y"])
+    options = {"groups": "site", "model": "linear", "quick": True, "n_jobs": 1}
+    with pytest.raises(ValueError, match="groups needs three values or more"):
+        fs.study(frame.assign(site=np.arange(90) % 2), "y", **options)
+    assert (
+        len(fs.study(frame.assign(site=np.arange(90) % 3, y=frame["a"] + frame["y"]), "y", **options).predict(frame))
+        == 90
+    )

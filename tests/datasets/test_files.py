@@ -404,3 +404,15 @@ def test_codes_and_has_none_get_a_note_and_one_option_each(frame, read):
     assert data.X["MS SubClass"].cat.categories.tolist() == ["20", "60", "120"]
     assert data.X.isna().sum()[["Fence", "Pool", "weight"]].tolist() == [0, 0, 4]
     assert read(text, codes=False, na_label=False).notes == ()
+
+
+@pytest.mark.parametrize("stray", ["WINTER", "Winter.", "winter"])
+def test_spellings_of_a_word_are_one_label_even_without_other_labels(stray, read):
+    data = column(read, ["Winter"] * 148 + [stray])
+    assert data.X["x"].tolist() == ["Winter"] * 149
+    assert data.notes == (f"Column 'x': read {stray!r} as 'Winter'.",)
+
+
+@pytest.mark.parametrize("codes", [["Bb", "BB"], ["AB", "Ab", "aB"], ["ABC", "ABc", "abc"]])
+def test_short_codes_that_vary_only_in_case_stay_apart(codes, read):
+    assert column(read, [*codes * 4, f"{codes[1]}."]).X["x"].tolist() == [*codes * 4, codes[1]]

@@ -1,4 +1,5 @@
 import gzip
+import json
 import zipfile
 from datetime import timedelta
 from decimal import Decimal
@@ -189,3 +190,51 @@ def test_real_statistical_files(reference_data):
     assert (cars.y.value_counts().to_dict(), cars.labels["mpg"]) == ({"Domestic": 52, "Foreign": 22}, "Mileage (mpg)")
     survey = fs.load_table(reference_data / "sample_missing.sav", False)
     assert survey.X["mynum"].isna().sum() == 2
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "very high,1,a\n'?', 2, b % checked\n?,3,a\nlow,4,b\n",
+        "'very high' 1 a\n'?'\t2\tb\n? 3 a\nlow 4 b\n",
+        "{1 1}\n{0 '?', 1 2, 2 b}\n{0 ?, 1 3}\n{0 low,1 4,2 b}\n",
+        '{0 very high, 1 1}\n"?",2,b\n?,3,a\nlow,4,b\n',
+    ],
+)
+def test_arff_labels_with_spaces_and_a_quoted_question_mark(rows, file):
+    head = "@relation r\n@attribute risk {very high, low, '?'}\n@attribute v real\n@attribute y {a,b}\n@data\n"
+    path = file(head + rows, "t.arff")
+    data = fs.load_table(path)
+    for X in (data.X, read_again(path, data, ["risk", "v"]).X):
+        assert X["risk"].astype(object).fillna("missing").tolist() == ["very high", "?", "missing", "low"]
+        assert X["v"].tolist() == [1, 2, 3, 4]
+
+
+def delta_table(folder, *commits, first=0):
+    """Three files of two rows each, under a log with these commits."""
+    (folder / "_delta_log").mkdir()
+    for name, x in {"old": [1.5, 99.0], "new one": [1.5, 2.5], "more": [3.5, 4.5]}.items():
+        pd.DataFrame({"x": x, "y": [0, 1]}).to_parquet(folder / f"{name}.parquet")
+    for version, actions in enumerate(commits, start=first):
+        (folder / "_delta_log" / f"{version:020}.json").write_text("\n".join(map(json.dumps, actions)))
+    return folder
+
+
+def test_a_delta_table_is_read_without_its_deleted_rows(tmp_path):
+    added = [{"add": {"path": "old.parquet"}}, {"add": {"path": "more.parquet"}}]
+    rewritten = [{"add": {"path": "new%20one.parquet"}}, {"remove": {"path": "old.parquet"}}]
+    assert fs.load_table(delta_table(tmp_path, added, rewritten)).X["x"].tolist() == [3.5, 4.5, 1.5, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("action", "first", "cause"),
+    [
+        ({"add": {"path": "old.parquet", "deletionVector": {"cardinality": 1}}}, 0, "deletion vectors"),
+        ({"metaData": {"configuration": {"delta.columnMapping.mode": "name"}}}, 0, "column mapping"),
+        ({"add": {"path": "old.parquet"}}, 10, "lacks some commits"),
+        ({"add": {"path": "gone.parquet"}}, 0, "lacks its file gone.parquet"),
+    ],
+)
+def test_a_delta_table_whose_rows_are_not_known_is_refused(action, first, cause, tmp_path):
+    with pytest.raises(ValueError, match=f"{cause}.*Export its current rows"):
+        fs.load_table(delta_table(tmp_path, [action], first=first))

@@ -165,3 +165,27 @@ def test_next_months_customers(reference_data, file):
     new = read_again(file(written.to_csv(index=False).replace("Month-to", "month-to")), data, data.X.columns)
     pd.testing.assert_frame_equal(new.X, data.X[:1000])
     assert new.identifiers["customerID"].tolist() == written["customerID"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["45%", "30", "7%"], {"numeric": "zip"}, [45, 30, 7]),
+        (["1.5 kg", "-", "1.234 kg"], {}, [1.5, None, 1.234]),
+        (["1,5", "inf", "1,234"], {"missing": "inf"}, [1.5, None, 1.234]),
+        (["1e3", "1000", "20.0", "none", "7"], {"codes": True}, ["1000", "1000", "20", None, "7"]),
+        (["0123", "unknown", "123"], {}, ["0123", None, "123"]),
+        (["NA", "wood", "?", "Wood.", "wood"], {"na_label": True}, ["NA", "wood", None, "wood", "wood"]),
+        (["TRUE", "0", "FALSE", "1"], {}, ["TRUE", "FALSE", "FALSE", "TRUE"]),
+        (["1:30:00", "?", "-0:15:00"], {}, [1.5, None, -0.25]),
+        (
+            ["13/01/24", "-9", "01/02/24"],
+            {"missing": -9},
+            [pd.Timestamp("2024-01-13"), None, pd.Timestamp("2024-02-01")],
+        ),
+    ],
+)
+def test_the_training_file_reads_the_same_as_a_later_file(cells, options, expected, file):
+    path = file("\n".join(["zip\ty", *(f"{cell}\t{row % 2}" for row, cell in enumerate(cells))]))
+    data = fs.load_table(path, keep="zip", **options)
+    assert values(data.X["zip"]) == values(read_again(path, data, "zip").X["zip"]) == expected

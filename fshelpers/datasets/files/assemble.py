@@ -122,6 +122,6 @@ def _to_record(reading: ColumnReading, values: Values, role: str) -> ColumnReadi
     """The reading without the labels of identifiers, or of rows that are gone. An event keeps both its levels."""
     if role in ("set aside", "left out"):
         return replace(reading, labels=(), value_labels=())
-    if reading.kind == "category" and role != "event":
+    if isinstance(values, pd.Categorical) and role != "event":
         return replace(reading, labels=tuple(values.categories.tolist()))
     return reading

@@ -39,7 +39,8 @@ def with_value_labels(column: Column, written: WrittenColumn) -> Column:
     codes = codes_of(column)
     if column.kind == "category" or set(codes) <= set(value_labels):
         labels = [value_labels.get(code, code) for code in codes]
-        return replace(as_labels(column, written, labels), note="The file's value labels.")
+        note = column.note if labels == codes else "The file's value labels."
+        return replace(as_labels(column, written, labels), note=note)
     if named := [f"{code} ({value_labels[code]!r})" for code in codes if code in value_labels]:
         remark = (
             f"read as numbers, since only some values have a label: {some_of(named)}. "

@@ -61,7 +61,8 @@ def dates_in_numbers(values: np.ndarray, day_numbers: bool) -> tuple[pd.Datetime
     """Numbers such as 20240131, or a spreadsheet's `day_numbers` if those are expected, as dates with a note."""
     low, high = np.nanmin(values), np.nanmax(values)
     if low > 19_000_000 and high < 21_000_000:
-        dates = pd.to_datetime([f"{value:.12g}" for value in values], format="%Y%m%d", errors="coerce")
+        spots, distinct = pd.factorize(values, use_na_sentinel=False)
+        dates = pd.to_datetime([f"{value:.12g}" for value in distinct], format="%Y%m%d", errors="coerce")[spots]
         return (dates, "Written as YYYYMMDD.") if (dates.isna() == np.isnan(values)).all() else None
     if low > 10_000 and high < 60_000 and day_numbers:
         return pd.to_datetime(values, unit="D", origin="1899-12-30").round("s"), "A spreadsheet's day numbers."

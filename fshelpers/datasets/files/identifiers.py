@@ -85,8 +85,8 @@ def _among_numbers(name: str, column: Column, share: float) -> Column:
 
 
 def _among_labels(name: str, column: Column) -> Column:
-    labels = column.values.categories
-    rows = int(column.values.notna().sum())
+    labels = column.labels.categories
+    rows = int(column.labels.notna().sum())
     too_many = len(labels) > max(MOST_LEVELS, rows / 10) or (rows >= LEAST_ROWS and len(labels) > 0.6 * rows)
     if too_many and np.mean([label.count(" ") for label in labels[:1000]]) >= 2.5:
         return replace(column, kind="free text", note="Sentences, few of them alike.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from fshelpers.core.table import FEW_LEVELS
@@ -30,8 +31,9 @@ from fshelpers.datasets.files.written import WrittenColumn
 class Column:
     """A column of a first file: its reading, the values that this gives, and what the user should know.
 
-    `kind` is the reading's, or else why the column is no feature, such as "identifier". `remarks` go into the table's
-    notes, and `has_na` says that "NA" among labels was read as missing.
+    `kind` is the reading's, or else why the column is no feature, such as "identifier". A column that is dropped
+    or empty has None for its values. `remarks` go into the table's notes, and `has_na` says that "NA" among labels
+    was read as missing.
     """
 
     reading: ColumnReading
@@ -40,6 +42,11 @@ class Column:
     note: str = ""
     remarks: tuple[str, ...] = ()
     has_na: bool = False
+
+    @property
+    def labels(self) -> pd.Categorical:
+        """The values of a category."""
+        return pd.Categorical(self.values)
 
     def read_as(self, written: WrittenColumn, **changes: Any) -> Self:
         """The column under a reading with these changes."""
@@ -87,11 +94,10 @@ class Inference:
         reading = replace(self.given, **found)
         parsed = apply(reading, self.written)
         if reading.kind == "number" and parsed.unreadable:  # any other cell that is no number has been refused
-            spot = parsed.unreadable[0]
-            text = self.written.texts[spot]
+            text = self.written.texts[parsed.unreadable[0]]
             raise ValueError(
-                f"Column {reading.name!r} is infinite in row {self.written.rows[np.argmax(self.written.spots == spot)]}"
-                f". Mend it, or read it as missing with missing='{text}' (--missing={text})."
+                f"Column {reading.name!r} is infinite in row {self.written.row_of(text)}. Mend it, or read it as "
+                f"missing with missing='{text}' (--missing={text})."
             )
         return Column(reading, parsed.values, reading.kind, note)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,8 +25,9 @@ def target_of(reading: Reading, values: Mapping[str, Values], index: pd.Index) -
         return None
     if reading.event is None:
         return pd.Series(values[reading.target], index=index, name=reading.target)
-    happened = values[reading.event].isin(reading.events)
-    if (unknown := values[reading.event].isna()).any():
+    ended = pd.Categorical(values[reading.event])
+    happened = ended.isin(reading.events)
+    if (unknown := ended.isna()).any():
         happened = pd.arrays.BooleanArray(happened, unknown)
     return pd.DataFrame({reading.event: happened, reading.target: values[reading.target].astype(float)}, index=index)
 
@@ -41,7 +43,8 @@ def read_event(
     shown = [f"{level!r} ({value_labels[level]})" if level in value_labels else repr(level) for level in levels]
     folded = {level.casefold() for level in levels}
     coding = next(((event, both) for event, both in _PLAIN_CODINGS.items() if folded <= set(both)), None)
-    column = column.read_as(written, exact=False) if coding and column.reading.exact else column
+    if coding:  # TRUE is then found as true, even in a column that the user named as categorical
+        column = replace(column, reading=replace(column.reading, exact=False))
     column = as_labels(column, written, coding[1] if coding else levels)
     if value is None:
         if coding is None or _NAMED_AS_NO_EVENT.search(f"{name} {value_labels.get('1', '')}"):
@@ -52,8 +55,8 @@ def read_event(
             )
         events = [coding[0]]
     else:
-        events = _events(name, value, list(column.values.categories), value_labels, shown)
-    if not column.values.isin(events).any():
+        events = _events(name, value, list(column.labels.categories), value_labels, shown)
+    if not column.labels.isin(events).any():
         raise ValueError(f"No row has an event in {name!r}, so there is nothing to predict. Check event (--event).")
     return column, events
 

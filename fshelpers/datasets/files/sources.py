@@ -22,6 +22,7 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import sheet
 from fshelpers.datasets.files.formats.arff import read_arff
 from fshelpers.datasets.files.formats.delimited import read_delimited
+from fshelpers.datasets.files.formats.delta import delta_log
 from fshelpers.datasets.files.formats.frames import ArrowStream, from_arrow, from_frame
 from fshelpers.datasets.files.formats.packed import format_of
 from fshelpers.datasets.files.formats.parquet import is_parquet, parquet_files, read_parquet
@@ -79,7 +80,7 @@ def read_source(
         table = replace(from_frame(as_frame(source)), labels=dict(source.labels))
     elif isinstance(source, pd.DataFrame):
         table = from_frame(source.reset_index() if _named_rows(source, options) else source)
-    elif hasattr(source, "__arrow_c_stream__"):
+    elif isinstance(source, ArrowStream):
         table = from_arrow(source)
     else:
         raise ValueError(f"source must be a path, a pandas or Polars frame, or a Dataset; got {type(source).__name__}.")
@@ -99,7 +100,7 @@ def is_workbook(path: str | PathLike[str]) -> bool:
 def files_of(source: str | PathLike[str]) -> list[Path]:
     """The file itself, or those that make up a folder's table."""
     path = Path(source).expanduser()
-    return parquet_files(path) if path.is_dir() else [path]
+    return [*parquet_files(path), *delta_log(path)] if path.is_dir() else [path]
 
 
 def _named_rows(frame: pd.DataFrame, options: FileOptions) -> bool:

@@ -24,7 +24,7 @@ def total_rows(columns: list[Column], rows: int) -> list[int]:
 
 def _labelled(columns: list[Column], rows: int) -> np.ndarray:
     marked = np.zeros(rows, dtype=bool)
-    for labels in [column.values for column in columns if column.kind == "category"][:3]:
+    for labels in [column.labels for column in columns if column.kind == "category"][:3]:
         marked |= labels.isin([label for label in labels.categories if "total" in label.casefold()])
     return np.flatnonzero(marked)[:1000]
 

@@ -1,5 +1,6 @@
 """A column's cells, with the parsing that `infer` and `apply` both need, so that it is done once."""
 
+from collections.abc import Hashable
 from functools import cached_property
 
 import numpy as np
@@ -64,7 +65,10 @@ class WrittenColumn:
         folded = {mark.casefold() for mark in marks}
         return ["" if text.casefold() in folded else text for text in self.texts] if folded else self.texts
 
+    def row_of(self, text: str) -> Hashable:
+        """The first row that holds this one of the `texts`."""
+        return self.rows[np.argmax(self.spots == self.texts.index(text))]
+
     def locate(self, name: str, text: str) -> str:
-        """The start of a message about the first cell that holds this text."""
-        row = self.rows[np.argmax(self.spots == self.texts.index(text))]
-        return f"Column {name!r} has {text!r} in row {row}"
+        """The start of a message about that row's cell."""
+        return f"Column {name!r} has {text!r} in row {self.row_of(text)}"

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -11,12 +12,14 @@ import pyarrow.compute as pc
 
 from fshelpers.datasets.files.formats.frames import typed_sheet
 from fshelpers.datasets.files.formats.packed import blocks_of, lines_of
-from fshelpers.datasets.files.sheet import Cells, Sheet, check_bytes, check_size
+from fshelpers.datasets.files.sheet import Cells, Declared, Sheet, check_bytes, check_size
 
 BLOCK_CELLS = 1_000_000
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}]+")
+# Between commas, a value without quotes may hold spaces.
+_BETWEEN_COMMAS = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}]+(?:[ ]+[^\s,{{}}%'\"][^\s,{{}}]*)*")
 _NEEDS_CARE = re.compile(r"""['"%\s{]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
@@ -46,8 +49,15 @@ def read_arff(path: Path, encoding: str) -> Sheet:
             blocks.append(pa.array(values, pa.string()))
             values = []
     every = pa.concat_arrays([*blocks, pa.array(values, pa.string())])
-    columns = [_typed(every[spot :: len(attributes)], attribute) for spot, attribute in enumerate(attributes)]
-    return typed_sheet([attribute.name for attribute in attributes], columns, pd.Index(rows))
+    texts = [every[spot :: len(attributes)] for spot in range(len(attributes))]
+    columns = [_typed(cells, attribute) for cells, attribute in zip(texts, attributes, strict=True)]
+    table = typed_sheet([attribute.name for attribute in attributes], columns, pd.Index(rows))
+    declared = {
+        name: Declared({"?": "?"})  # it stood in quotes, and with a value label it is not taken for a missing value
+        for name, cells, attribute in zip(table.names, texts, attributes, strict=True)
+        if attribute.kind in ("nominal", "string") and pc.any(pc.equal(cells, "?")).as_py()
+    }
+    return replace(table, declared=declared)
 
 
 def _content(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
@@ -83,7 +93,7 @@ def _header(lines: Iterator[tuple[int, str]], path: Path) -> list[Attribute]:
 def _attribute(name: str, declared: str) -> Attribute:
     words = _values(declared)
     if declared.startswith("{"):
-        return Attribute(name, "nominal", words)
+        return Attribute(name, "nominal", _values(declared, _BETWEEN_COMMAS) if "," in declared else words)
     kind = re.split(r"\W", declared.lower())[0]
     if kind not in ("numeric", "real", "integer", "string", "date"):
         raise ValueError(f"Attribute {name!r} has the type {declared!r}, which is not read. Save the table as CSV.")
@@ -93,7 +103,10 @@ def _attribute(name: str, declared: str) -> Attribute:
 def _row(line: str, number: int, attributes: list[Attribute]) -> list[str]:
     if line.startswith("{"):
         return _sparse_row(line, number, attributes)
-    values = _values(line) if _NEEDS_CARE.search(line) else line.split(",")
+    if not _NEEDS_CARE.search(line):
+        values = ["" if value == "?" else value for value in line.split(",")] if "?" in line else line.split(",")
+    elif len(values := _values(line, _BETWEEN_COMMAS)) < len(attributes):
+        values = _values(line)  # Weka also takes spaces for commas
     if len(values) == len(attributes) + 1 and line.endswith("}"):
         raise ValueError(f"Row {number} has a weight in braces. Save the weights as an attribute, and use weights.")
     if len(values) != len(attributes):
@@ -104,17 +117,28 @@ def _row(line: str, number: int, attributes: list[Attribute]) -> list[str]:
 def _sparse_row(line: str, number: int, attributes: list[Attribute]) -> list[str]:
     """Pairs of a position and a value. What is not listed is zero, or a nominal attribute's first label."""
     values = [attribute.details[0] if attribute.kind == "nominal" else "0" for attribute in attributes]
-    listed = _values(line)
     try:
-        for position, value in zip(listed[::2], listed[1::2], strict=True):
+        for position, value in _pairs(line):
             values[int(position)] = value
     except (ValueError, IndexError):
         raise ValueError(f"Row {number} is no list of positions and values, as a sparse row must be.") from None
     return values
 
 
-def _values(text: str) -> list[str]:
-    return [_unquoted(value) for value in _VALUE.findall(text) if value[0] != "%"]
+def _pairs(line: str) -> Iterator[tuple[str, str]]:
+    listed = iter(_values(line, _BETWEEN_COMMAS))
+    for text in listed:
+        position, _, value = text.partition(" ")
+        if not value:  # it is in quotes or after a tab, and so comes on its own
+            [value] = islice(listed, 1)
+            yield position, value
+        else:
+            yield position, "" if value.strip() == "?" else value.strip()
+
+
+def _values(text: str, pattern: re.Pattern[str] = _VALUE) -> list[str]:
+    """A question mark without quotes is a missing value, and becomes ""."""
+    return ["" if value == "?" else _unquoted(value) for value in pattern.findall(text) if value[0] != "%"]
 
 
 def _unquoted(value: str) -> str:
@@ -123,14 +147,13 @@ def _unquoted(value: str) -> str:
     return re.sub(r"\\(.)", lambda escaped: _ESCAPES.get(escaped[1], escaped[1]), value[1:-1])
 
 
-def _typed(cells: pa.Array, attribute: Attribute) -> Cells:
+def _typed(texts: pa.Array, attribute: Attribute) -> Cells:
     """A column whose cells do not fit its type stays text, and the general rules then name the cell."""
-    texts = pc.replace_substring_regex(cells, r"^\?$", "")
     if attribute.kind == "nominal":
         return pd.Series(texts.to_pylist(), dtype="category")
     try:
         if attribute.kind == "numeric":
-            return pc.replace_substring_regex(texts, "^$", "nan").cast(pa.float64()).to_pandas()
+            return pc.replace_substring_regex(texts, r"^\??$", "nan").cast(pa.float64()).to_pandas()
         if attribute.kind == "date" and attribute.details:
             return pd.Series(pd.to_datetime(texts.to_pylist(), format=_date_format(attribute.details[0])))
     except ValueError:

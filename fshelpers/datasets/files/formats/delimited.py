@@ -1,4 +1,8 @@
-"""CSV and its relatives as cells of text, whole or in parts."""
+"""CSV and its relatives as cells of text, whole or in parts.
+
+`pyarrow.csv` is not used: a lone quote, as a ditto mark or left unclosed, makes it swallow rows without an error, and
+it needs the same number of values on every line, which titles, footnotes and R's short header do not have.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,7 @@
 """Tables whose columns have types. Numbers, dates and declared categories keep them; the rest is read as text."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from fshelpers.datasets.files.sheet import Cells, Sheet, as_text, check_size, distinct_names
 
 
+@runtime_checkable
 class ArrowStream(Protocol):
     """A table that hands its columns to Arrow, as a Polars frame does."""
 

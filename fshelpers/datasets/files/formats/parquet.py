@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
+from fshelpers.datasets.files.formats.delta import current_files
 from fshelpers.datasets.files.formats.frames import arrow_cells, typed_sheet
 from fshelpers.datasets.files.sheet import Cells, Part, Sheet, check_size
 
@@ -100,7 +101,7 @@ class ParquetTable:
 
 def _folder(path: Path) -> ds.Dataset:
     """Subfolders such as year=2024 give columns, and a column that some files lack is missing in their rows."""
-    files = [file.as_posix() for file in parquet_files(path)]
+    files = [file.as_posix() for file in current_files(path, parquet_files(path))]
     if not files:
         raise ValueError(f"{path.name} is a folder without Parquet files. Name the file that holds the table.")
     settings = {"format": "parquet", "partitioning": "hive", "partition_base_dir": path.as_posix()}
