@@ -80,6 +80,16 @@ def test_units_and_totals_go_if_training_had_them(frame, file):
     pd.testing.assert_frame_equal(read_again(file(text), data, data.X.columns).X, data.X)
 
 
+def test_a_new_row_of_units_goes_but_a_row_with_a_known_label_stays(data, file):
+    text = "contract,charge,visits\n{}\n" + "One year,1.5,2\n" * 4 + "-----\n"
+    for units in ["(kind),(EUR),(n)", ",-,-"]:
+        new = read_again(file(text.format(units)), data, FEATURES)
+        assert values(new.X) == [["One year", 1.5, 2]] * 4
+        assert "Row 2 is left out as units" in " ".join(new.notes)
+    new = read_again(file(text.format("One year,ask,later")), data, FEATURES)
+    assert values(new.X)[0] == ["One year", None, None]
+
+
 def test_labels_are_mended_and_faults_are_noted(data, file):
     text = "contract,charge,visits,left\nmonth-to-month,<5,-9,y\nWeekly,2,3,\nNA,inf,4,NO\nOne year,3,4,No\n"
     new = read_again(file(text), data.reading, FEATURES, target=True)

@@ -31,7 +31,7 @@ def with_one_header(
     columns: list[pa.Array], rows: np.ndarray, counts: np.ndarray, notes: list[str], transposed: bool
 ) -> np.ndarray:
     """Of several rows of words above the numbers, the fullest holds the names. The rest are settings or units."""
-    wordy = rows_of_words(columns, rows)
+    wordy = _rows_of_words(columns, rows)
     if not wordy:
         return rows
     names = int(counts[rows[: wordy[-1] + 1]].argmax())
@@ -42,7 +42,7 @@ def with_one_header(
     return np.delete(rows, [*range(names), *units])
 
 
-def rows_of_words(columns: list[pa.Array], rows: np.ndarray) -> list[int]:
+def _rows_of_words(columns: list[pa.Array], rows: np.ndarray) -> list[int]:
     """The rows above the first data that have no number, but words of their own in two columns of numbers."""
     heads = [column.take(rows[:HEAD_ROWS]).fill_null("").to_pylist() for column in columns[:100]]
     numeric = []
@@ -97,18 +97,35 @@ def without_copies(columns: list[pa.Array], rows: np.ndarray, notes: list[str]) 
 def without_expected(
     columns: list[pa.Array], rows: np.ndarray, counts: np.ndarray, reading: Reading, notes: list[str]
 ) -> np.ndarray:
-    """A later file loses units and footers only if the training file had them: any other row may need a prediction."""
+    """A later file loses a doubtful row only if the training file had such rows, since it may need a prediction."""
     footer = footer_labels(columns, rows, counts)
     levels = {str(label).casefold() for column in reading.columns for label in column.labels}
     if any(text.casefold() in levels for text in footer.values()):
         footer = {}
-    surely = all(TOTAL.fullmatch(text) or text.count(" ") >= 3 for text in footer.values())
+    surely = all(map(_is_surely_a_footer, footer.values()))
     if footer and (reading.trimmed or surely):
         rows = without_footer(rows, footer, notes)
     elif footer:
         row, text = next(iter(footer.items()))
         notes.append(f"Row {row + 1} ({text[:40]!r}) may be a total or a footnote, but is read as data.")
-    if reading.trimmed and (units := [spot for spot in rows_of_words(columns, rows) if spot]):
+    if units := _rows_of_units(columns, rows, reading, levels):
         notes.append(left_out(rows[units] + 1, "units or remarks below the columns' names"))
         rows = np.delete(rows, units)
     return rows
+
+
+def _is_surely_a_footer(text: str) -> bool:
+    """A total, a sentence, or a rule such as -----."""
+    return bool(TOTAL.fullmatch(text) or text.count(" ") >= 3 or re.fullmatch(r"(\W)\1\1+", text))
+
+
+def _rows_of_units(columns: list[pa.Array], rows: np.ndarray, reading: Reading, labels: set[str]) -> list[int]:
+    """If training had none, it can only be the first row: words or dashes, and none of the known `labels`."""
+    wordy = [spot for spot in _rows_of_words(columns, rows) if spot]
+    if reading.trimmed:
+        return wordy
+    if len(rows) < 3 or reading.options.header is False:
+        return []
+    cells = {(column[rows[1]].as_py() or "").casefold() for column in columns}
+    only_dashes = len(columns) > 2 and not "".join(cells).strip("-–—")
+    return [1] if (1 in wordy or only_dashes) and not cells & labels else []
