@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.target import Classes
-from fshelpers.datasets.files.again import NewRows
+from fshelpers.datasets.files import NewRows
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap, flag, trap_on

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import plural
-from fshelpers.datasets.files.again import NewRows, read_again
+from fshelpers.datasets.files import NewRows, read_again
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks import Remedy, Trap
 from fshelpers.report.presenters import PRESENTERS

@@ -1,4 +1,8 @@
-"""CSV and its relatives as cells of text, whole or in parts."""
+"""CSV and its relatives as cells of text, whole or in parts.
+
+`pyarrow.csv` is not used: a lone quote, as a ditto mark or left unclosed, makes it swallow rows without an error, and
+it needs the same number of values on every line, which titles, footnotes and R's short header do not have.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -14,9 +18,10 @@ import pyarrow.compute as pc
 
 from fshelpers.datasets.files.formats.packed import blocks_of, lines_of
 from fshelpers.datasets.files.formats.records import BETWEEN, cells_of, find_dialect, records
-from fshelpers.datasets.files.layout import FOOT_ROWS, ragged_row
+from fshelpers.datasets.files.layout import ragged_row
 from fshelpers.datasets.files.options import FileOptions
 from fshelpers.datasets.files.sheet import MOST_BYTES, Arrange, Part, Sheet, check_size, left_out
+from fshelpers.datasets.files.trimming import FOOT_ROWS
 
 HEAD_LINES = 500
 HEAD_CHARACTERS = 1_000_000

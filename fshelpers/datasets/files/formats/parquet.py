@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
+from fshelpers.datasets.files.formats.delta import current_files
 from fshelpers.datasets.files.formats.frames import arrow_cells, typed_sheet
 from fshelpers.datasets.files.sheet import Cells, Part, Sheet, check_size
 
@@ -28,7 +28,7 @@ def is_parquet(path: Path) -> bool:
 def parquet_files(folder: Path) -> list[Path]:
     """The folder's files, with part-2 before part-10. Those that Spark and its like keep for themselves are left."""
 
-    def in_order(file: Path) -> list[Any]:
+    def in_order(file: Path) -> list[int | str]:
         return [int(piece) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", file.as_posix())]
 
     def hidden(file: Path) -> bool:
@@ -91,7 +91,7 @@ class ParquetTable:
                 yield pd.Index(spots + 1), self.cells(batch, names, pd.Index(spots + 1))
             start = end
 
-    def cells(self, table: Any, names: list[str], rows: pd.Index) -> list[Cells]:
+    def cells(self, table: pa.Table, names: list[str], rows: pd.Index) -> list[Cells]:
         """The named columns of a table or a batch."""
         return [self._counted(name, rows) if name in self.counters else arrow_cells(table[name]) for name in names]
 
@@ -101,7 +101,7 @@ class ParquetTable:
 
 def _folder(path: Path) -> ds.Dataset:
     """Subfolders such as year=2024 give columns, and a column that some files lack is missing in their rows."""
-    files = [file.as_posix() for file in parquet_files(path)]
+    files = [file.as_posix() for file in current_files(path, parquet_files(path))]
     if not files:
         raise ValueError(f"{path.name} is a folder without Parquet files. Name the file that holds the table.")
     settings = {"format": "parquet", "partitioning": "hive", "partition_base_dir": path.as_posix()}

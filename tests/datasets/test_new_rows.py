@@ -40,8 +40,8 @@ def test_a_narrowed_reading_survives_json_and_forgets_the_rest(data):
     text = json.dumps(narrow.to_dict())
     assert Reading.from_dict(json.loads(text)) == narrow
     assert not any(word in text for word in ["secret", "alpha", "00007"])
-    with pytest.raises(ValueError, match="format 3"):
-        Reading.from_dict(narrow.to_dict() | {"format": 3})
+    with pytest.raises(ValueError, match="format 4"):
+        Reading.from_dict(narrow.to_dict() | {"format": 4})
 
 
 SAVINGS = {
@@ -78,6 +78,16 @@ def test_units_and_totals_go_if_training_had_them(frame, file):
     text = frame.to_csv(index=False).replace("\n", "\n,,,(EUR),(n),\n", 1) + "Mean,,,40,4,\n"
     data = fs.load_table(file(text), "left")
     pd.testing.assert_frame_equal(read_again(file(text), data, data.X.columns).X, data.X)
+
+
+def test_a_new_row_of_units_goes_but_a_row_with_a_known_label_stays(data, file):
+    text = "contract,charge,visits\n{}\n" + "One year,1.5,2\n" * 4 + "-----\n"
+    for units in ["(kind),(EUR),(n)", ",-,-"]:
+        new = read_again(file(text.format(units)), data, FEATURES)
+        assert values(new.X) == [["One year", 1.5, 2]] * 4
+        assert "Row 2 is left out as units" in " ".join(new.notes)
+    new = read_again(file(text.format("One year,ask,later")), data, FEATURES)
+    assert values(new.X)[0] == ["One year", None, None]
 
 
 def test_labels_are_mended_and_faults_are_noted(data, file):
@@ -165,3 +175,27 @@ def test_next_months_customers(reference_data, file):
     new = read_again(file(written.to_csv(index=False).replace("Month-to", "month-to")), data, data.X.columns)
     pd.testing.assert_frame_equal(new.X, data.X[:1000])
     assert new.identifiers["customerID"].tolist() == written["customerID"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["45%", "30", "7%"], {"numeric": "zip"}, [45, 30, 7]),
+        (["1.5 kg", "-", "1.234 kg"], {}, [1.5, None, 1.234]),
+        (["1,5", "inf", "1,234"], {"missing": "inf"}, [1.5, None, 1.234]),
+        (["1e3", "1000", "20.0", "none", "7"], {"codes": True}, ["1000", "1000", "20", None, "7"]),
+        (["0123", "unknown", "123"], {}, ["0123", None, "123"]),
+        (["NA", "wood", "?", "Wood.", "wood"], {"na_label": True}, ["NA", "wood", None, "wood", "wood"]),
+        (["TRUE", "0", "FALSE", "1"], {}, ["TRUE", "FALSE", "FALSE", "TRUE"]),
+        (["1:30:00", "?", "-0:15:00"], {}, [1.5, None, -0.25]),
+        (
+            ["13/01/24", "-9", "01/02/24"],
+            {"missing": -9},
+            [pd.Timestamp("2024-01-13"), None, pd.Timestamp("2024-02-01")],
+        ),
+    ],
+)
+def test_the_training_file_reads_the_same_as_a_later_file(cells, options, expected, file):
+    path = file("\n".join(["zip\ty", *(f"{cell}\t{row % 2}" for row, cell in enumerate(cells))]))
+    data = fs.load_table(path, keep="zip", **options)
+    assert values(data.X["zip"]) == values(read_again(path, data, "zip").X["zip"]) == expected
