@@ -13,6 +13,7 @@ from fshelpers.core.missing import LEAST_ROWS, relate_missingness
 from fshelpers.core.table import Table, as_table
 from fshelpers.core.target import Target, as_target
 from fshelpers.core.target.outliers import GREAT_LEAP, find_outliers
+from fshelpers.core.types import Features, RowValues
 
 INDICATOR_LEVEL = 0.001
 ANY_MISSING = object()  # in the place of a target: an indicator for each number that is missing in five rows or more
@@ -38,16 +39,17 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         For each column of the output, the position of the feature that it comes from.
     """
 
-    _indicated = np.array([], dtype=np.intp)  # the numbers with a missing indicator; the first release pickled none
-    _bounds: dict[int, tuple[float, float]] = {}  # of the numbers that had wild values; earlier pickles have none
-
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Features, y: RowValues | None = None) -> Self:
         """Learn the medians, levels and scales. Without y, no number gets an indicator beside it."""
         return self._fit(as_table(X), y)
 
-    def _fit(self, table: Table, y: Any, weights: np.ndarray | None = None, to_keep: bool = False) -> Self:
+    def _fit(self, table: Table, y: object, weights: np.ndarray | None = None, to_keep: bool = False) -> Self:
         remember_columns(self, table)
-        self._levels = {position: _levels_to_mark(table.values[:, position]) for position in table.schema.levels}
+        present = {
+            position: np.unique(np.nan_to_num(table.values[:, position], nan=-1)) for position in table.schema.levels
+        }
+        self._levels = {position: codes[1:] if len(codes) == 2 else codes for position, codes in present.items()}
+        self._pairs = {position: codes for position, codes in present.items() if len(codes) == 2 and codes[0] >= 0}
         self._medians, two_valued = _imputed_values(table.values, weights)
         for position in np.flatnonzero(two_valued & to_keep):
             column = table.values[:, position]
@@ -67,15 +69,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self._factor = np.divide(1.0, deviation, out=np.zeros_like(deviation), where=varies)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Features) -> np.ndarray:
         """Encode rows as the training rows were encoded."""
         table = read_like_training(self, X)
         spread = self.unscaled(table)
         spread -= self._centre
-        for position, codes in self._levels.items():
-            if len(codes) == 1 and codes[0] > 0:  # the second of two levels, so a zero would mean the first
-                column = table.values[:, position]
-                spread[np.isnan(column) | (column > codes[0]), np.searchsorted(self.owners_, position)] = 0
+        for position, pair in self._pairs.items():  # one indicator cannot tell a third value from the first level
+            spread[~np.isin(table.values[:, position], pair), np.searchsorted(self.owners_, position)] = 0
         spread *= self._factor
         return spread
 
@@ -123,14 +123,6 @@ def fit_encoder(
     return TableEncoder().set_output(transform="default")._fit(table, target, weights, to_keep)
 
 
-def _levels_to_mark(codes: np.ndarray) -> np.ndarray:
-    """Of two levels only one is marked. A code above 0 is marked alone only if no value is missing."""
-    present = np.unique(np.nan_to_num(codes, nan=-1))
-    if len(present) != 2:
-        return present
-    return present[:1] if present[0] < 0 < present[1] else present[1:]
-
-
 def _imputed_values(values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """What takes the place of each column's missing values, and whether the column has two values or more.
 
@@ -167,7 +159,7 @@ def _weighted_middle(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarra
     return (running >= half).argmax(axis=0), (running > half).argmax(axis=0)
 
 
-def _informatively_missing(table: Table, y: Any, eligible: np.ndarray) -> np.ndarray:
+def _informatively_missing(table: Table, y: object, eligible: np.ndarray) -> np.ndarray:
     """The positions, among the `eligible`, of the features whose being missing is related to the target."""
     missing = np.isnan(table.values)
     positions = np.flatnonzero(eligible & missing.any(axis=0))

@@ -12,6 +12,7 @@ from fshelpers.core.messages import check_count
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.rows import as_ranks
 from fshelpers.core.target import Target
+from fshelpers.core.types import CrossValidation
 
 Fold = tuple[np.ndarray, np.ndarray]
 
@@ -28,7 +29,7 @@ ONE_TIME = (
 
 def make_folds(
     target: Target,
-    cv: Any = 5,
+    cv: CrossValidation = 5,
     *,
     n_repeats: int = 1,
     groups: ArrayLike | None = None,

@@ -1,7 +1,7 @@
 """A named model as one NumPy archive: a tree of plain values in JSON, and the arrays that it points to.
 
 The names of the fields in `PARTS` and `ENCODER` are the format. Renaming one needs a new version and a migration.
-Format 1 lacks the positive class, the `Expectations`, the bounds and the kernel machine's slopes.
+Format 1 lacks the positive class, the `Expectations`, the encoder's bounds and pairs, and the kernel machine's slopes.
 Format 2 holds no single row.
 """
 
@@ -45,7 +45,7 @@ PARTS: dict[str, Any] = {
         GaussianNetwork,
     )
 }
-ENCODER = ("_levels", "_medians", "_indicated", "owners_", "_centre", "_factor", "_bounds")
+ENCODER = ("_levels", "_medians", "_indicated", "owners_", "_centre", "_factor", "_bounds", "_pairs")
 
 
 def save_predictor(predictor: Predictor, path: Path) -> None:
@@ -99,7 +99,7 @@ def _encoder(state: dict[str, Any], schema: Schema) -> TableEncoder:
     encoder = TableEncoder().set_output(transform="default")
     remember_columns(encoder, Table(np.empty((0, len(schema.names))), schema))
     for name in ENCODER:
-        setattr(encoder, name, state.get(name, {}) if name == "_bounds" else state[name])
+        setattr(encoder, name, state.get(name, {}) if name in ("_bounds", "_pairs") else state[name])
     return encoder
 
 

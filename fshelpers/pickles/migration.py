@@ -54,7 +54,7 @@ def current_state(instance: object, state: State) -> State:
     if isinstance(instance, BaseSelector) and "order_" in state:
         state = {"adjusted_": np.array([], dtype=np.intp)} | state
     if isinstance(instance, TableEncoder) and "owners_" in state:
-        state = {"_indicated": np.array([], dtype=np.intp), "_bounds": {}} | state
+        state = {"_indicated": np.array([], dtype=np.intp), "_bounds": {}, "_pairs": {}} | state
     is_ours = type(instance).__module__.startswith("fshelpers.")
     if is_ours and isinstance(instance, BaseEstimator | KernelMachine | Scale):
         state = _default_arguments(type(instance)) | state

@@ -40,8 +40,8 @@ def test_a_narrowed_reading_survives_json_and_forgets_the_rest(data):
     text = json.dumps(narrow.to_dict())
     assert Reading.from_dict(json.loads(text)) == narrow
     assert not any(word in text for word in ["secret", "alpha", "00007"])
-    with pytest.raises(ValueError, match="format 4"):
-        Reading.from_dict(narrow.to_dict() | {"format": 4})
+    with pytest.raises(ValueError, match="format 3"):
+        Reading.from_dict(narrow.to_dict() | {"format": 3})
 
 
 SAVINGS = {

@@ -12,7 +12,7 @@ from fshelpers.core.messages import nearest_names
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.options import FileOptions
 
-FORMAT = 3
+FORMAT = 2
 
 Label: TypeAlias = str | bool | int | float
 
