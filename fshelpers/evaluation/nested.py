@@ -140,7 +140,9 @@ def _with_shared_positive(target: Target, positive: Hashable | None, selectors: 
 
 def _selected_for(selectors: dict[str, Estimator], target: Target) -> Scoring:
     """The metric of the `AutoSelector`s; None if there are none."""
-    asked = [one.settings.scoring_for(task_of(target)) for one in selectors.values() if isinstance(one, AutoSelector)]
+    asked = [
+        one.search_settings.scoring_for(task_of(target)) for one in selectors.values() if isinstance(one, AutoSelector)
+    ]
     metrics = {read_metric(scoring, target).name: scoring for scoring in asked}
     if len(metrics) > 1:
         raise ValueError(
@@ -151,7 +153,7 @@ def _selected_for(selectors: dict[str, Estimator], target: Target) -> Scoring:
 
 def _default_models(selectors: dict[str, Estimator], outer: OuterFolds) -> dict[str, Any]:
     """The models that the selectors select for; or else the task's own."""
-    asked = [one.settings.learner.model for one in selectors.values() if isinstance(one, AutoSelector)]
+    asked = [one.search_settings.learner.model for one in selectors.values() if isinstance(one, AutoSelector)]
     if distinct := {model if isinstance(model, str) else _settings_of(model): model for model in asked}:
         return by_name(list(distinct.values()))
     return dict([task_of(outer.design.target).default_model(outer.metric.name)])
@@ -162,7 +164,7 @@ def _settings_of(model: Estimator) -> str:
     return repr((type(model), sorted(model.get_params().items())))
 
 
-def _notes_on_sparse(design: Design, models: dict[str, Estimator]) -> list[str]:
+def _notes_on_sparse(design: Design, models: dict[str, str | Estimator]) -> list[str]:
     dense_only = [name for name, model in models.items() if not takes_sparse(model)]
     if not isinstance(design.table, SparseTable) or not dense_only:
         return []

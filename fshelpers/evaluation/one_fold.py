@@ -1,6 +1,5 @@
 """Everything that is done in one outer fold: selecting, fitting and scoring."""
 
-from collections.abc import Iterable
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -37,47 +36,82 @@ def evaluate_fold(
     permute: bool,
 ) -> FoldResult:
     """With `permute`, each kept feature is also permuted on the test rows."""
-    selections, seconds = {}, {}
+    work = _FoldWork(number, fold, folds[number][1], learners, permute)
     for name, selector in selectors.items():
+        work.add_selector(name, selector)
+    work.add_baselines()
+    return work.result
+
+
+class _FoldWork:
+    """A search holds its inner folds, so each is let go before the next. Only the baselines' tuned models are kept."""
+
+    def __init__(
+        self, number: int, fold: EncodedFold, rows: np.ndarray, learners: dict[str, Learner], permute: bool
+    ) -> None:
+        self.number = number
+        self.fold = fold
+        self.rows = rows
+        self.learners = learners
+        self.permute = permute
+        self.result = FoldResult({}, [], [], [], [])
+        self._everything = np.arange(len(fold.train.table.names))
+        self._covariates: list[set[int]] = []
+        self._tuned: dict[tuple[str, frozenset[int]], Estimator] = {}
+
+    def add_selector(self, name: str, selector: Estimator) -> None:
+        """Select, and score every model on the selection and on its panels."""
         began = perf_counter()
-        selections[name] = run_selector(selector, fold.train)
-        seconds[name] = perf_counter() - began
-    result = FoldResult({name: selection.features for name, selection in selections.items()}, [], [], [], [])
-    names = fold.train.table.names
-    baselines = {ALL_COLUMNS: np.arange(len(names)), GUESSING: _shared_covariates(selections.values())}
-    for name, offered in (result.kept | baselines).items():
-        sources = [selections[name]] if name in selections else list(selections.values())
-        for model_name, learner in learners.items():
-            run = {"fold": number, "selector": name, "model": model_name}
-            features = fold.usable(learner.model, offered)
-            trained, X_test = _fit(fold, learner, features, sources)
-            score = fold.score_fitted(trained, X_test)
-            result.scores.append(run | {"score": score, "size": len(features), "seconds": seconds.get(name, 0.0)})
-            result.predictions.append(pd.DataFrame(run | {"row": folds[number][1]} | _answers(trained, X_test, fold)))
-            if name not in selections:
-                continue
-            if permute:
-                drops = permutation_drops(fold, trained, X_test, features)
-                result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
-            for size, panel in selections[name].panels().items():
-                own = score if set(panel) == set(features) else fold.score_fitted(*_fit(fold, learner, panel, sources))
-                result.panels.append(run | {"size": size, "score": own})
-    return result
+        selection = run_selector(selector, self.fold.train)
+        seconds = perf_counter() - began
+        self.result.kept[name] = selection.features
+        self._covariates.append(set(selection.covariates))
+        for model_name in self.learners:
+            self._add_selection({"fold": self.number, "selector": name, "model": model_name}, selection, seconds)
+            self._tune_baselines(model_name, selection)
 
+    def add_baselines(self) -> None:
+        """What every selector adjusts for is known anyway, so the dummy baseline has it too."""
+        shared = np.array(sorted(set.intersection(*self._covariates)), dtype=np.intp)
+        for name, offered in {ALL_COLUMNS: self._everything, GUESSING: shared}.items():
+            for model_name, learner in self.learners.items():
+                features = self.fold.usable(learner.model, offered)
+                fitted = self._fit(learner, features, self._tuned.get((model_name, frozenset(features))))
+                self._record({"fold": self.number, "selector": name, "model": model_name}, *fitted, len(features), 0.0)
 
-def _fit(
-    fold: EncodedFold, learner: Learner, features: np.ndarray, selections: list[Selection]
-) -> tuple[Estimator, Matrix]:
-    """A named model is tuned on the training rows: by a search that has the inner folds at hand, or else anew."""
-    for selection in selections if len(features) else []:
-        if (model := selection.tuned_model(learner, features)) is not None:
-            return fold.fit(model, features)
-    return fold.fit(tuned_for(learner, fold.train, features, fold.metric), features)
+    def _add_selection(self, run: dict[str, Any], selection: Selection, seconds: float) -> None:
+        learner, names = self.learners[run["model"]], self.fold.train.table.names
 
+        def fit(features: np.ndarray) -> tuple[Estimator, Matrix]:
+            return self._fit(learner, features, selection.tuned_model(learner, features))
 
-def _shared_covariates(selections: Iterable[Selection]) -> np.ndarray:
-    """What every selector adjusts for is known anyway, so the baseline has it too."""
-    return np.array(sorted(set.intersection(*(set(one.covariates) for one in selections))), dtype=np.intp)
+        features = self.fold.usable(learner.model, selection.features)
+        model, X_test = fit(features)
+        score = self._record(run, model, X_test, len(features), seconds)
+        if self.permute:
+            drops = permutation_drops(self.fold, model, X_test, features)
+            self.result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
+        for size, panel in selection.panels.items():
+            own = score if set(panel) == set(features) else self.fold.score_fitted(*fit(panel))
+            self.result.panels.append(run | {"size": size, "score": own})
+
+    def _tune_baselines(self, model_name: str, selection: Selection) -> None:
+        """The first search that can tune a baseline's model does so, on the inner folds that it has at hand."""
+        learner = self.learners[model_name]
+        for features in (self._everything, np.array(selection.covariates, dtype=np.intp)):
+            key = model_name, frozenset(features)
+            if key not in self._tuned and (model := selection.tuned_model(learner, features)) is not None:
+                self._tuned[key] = model
+
+    def _fit(self, learner: Learner, features: np.ndarray, tuned: Estimator | None) -> tuple[Estimator, Matrix]:
+        model = tuned_for(learner, self.fold.train, features, self.fold.metric) if tuned is None else tuned
+        return self.fold.fit(model, features)
+
+    def _record(self, run: dict[str, Any], model: Estimator, X_test: Matrix, size: int, seconds: float) -> float:
+        score = self.fold.score_fitted(model, X_test)
+        self.result.scores.append(run | {"score": score, "size": size, "seconds": seconds})
+        self.result.predictions.append(pd.DataFrame(run | {"row": self.rows} | _answers(model, X_test, self.fold)))
+        return score
 
 
 def _answers(model: Estimator, X_test: Matrix, fold: EncodedFold) -> dict[str, Any]:

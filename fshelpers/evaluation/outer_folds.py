@@ -48,8 +48,8 @@ class OuterFolds:
             return list(progress(finished, label=label, total=len(self.folds)))
 
     def _in_fold(self, work: Callable[[int, EncodedFold], Result], number: int) -> Result:
-        scorer = SparseFold if isinstance(self.design.table, SparseTable) else EncodedFold
-        return work(number, scorer(*self.design.split(self.folds[number]), self.metric))
+        kind = SparseFold if isinstance(self.design.table, SparseTable) else EncodedFold
+        return work(number, kind(*self.design.split(self.folds[number]), self.metric))
 
 
 def shared_task(

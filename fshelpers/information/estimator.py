@@ -11,7 +11,7 @@ ALL = slice(None)
 Positions = np.ndarray | slice
 
 
-class Estimator(Protocol):
+class InformationEstimator(Protocol):
     """A table prepared once. Each method gives bits, one entry for each feature X_j; an estimate can be below 0."""
 
     varies: np.ndarray

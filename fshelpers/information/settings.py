@@ -10,7 +10,7 @@ from fshelpers.core.threads import thread_count
 from fshelpers.information.binned import Binned
 from fshelpers.information.binned.edges import BINNINGS, MOST_BINS
 from fshelpers.information.binned.partitioned.table import PartitionedTable
-from fshelpers.information.estimator import Estimator
+from fshelpers.information.estimator import InformationEstimator
 from fshelpers.information.weights import Weights
 
 ESTIMATORS = ("parzen", "binned", "knn")
@@ -43,7 +43,7 @@ class Settings:
         """The attributes of the same names."""
         return cls(*(getattr(owner, field.name) for field in fields(cls)))
 
-    def prepare(self, table: Table, weights: Weights = None) -> Estimator:
+    def prepare(self, table: Table, weights: Weights = None) -> InformationEstimator:
         """Read the table as the chosen estimator needs it. Only that estimator's kernels are loaded."""
         threads = thread_count(self.n_jobs)
         if self.estimator == "binned":

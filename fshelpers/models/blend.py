@@ -24,7 +24,8 @@ class Recipe:
     """What was settled on inner folds.
 
     `weights` has one entry for each member of the `families`. The predicted class is the one with the largest
-    ``probability / rate ** lean``: a lean of 0 is best for accuracy, and 1 for balanced accuracy.
+    ``probability / rate ** lean``. This prior exponent, which has that name in saved models, is best at 0 for accuracy
+    and at 1 for balanced accuracy.
     """
 
     task: str

@@ -48,7 +48,7 @@ class EncodedFold:
     def _encoded(self) -> tuple[np.ndarray, np.ndarray]:
         return self._encoder.transform(self.train.table), self._encoder.transform(self.test.table)
 
-    def usable(self, model: Estimator, features: np.ndarray) -> np.ndarray:
+    def usable(self, model: str | Estimator, features: np.ndarray) -> np.ndarray:
         """Those of the features that the model can be given: all, unless the table is sparse."""
         return features
 

@@ -47,7 +47,7 @@ def made_dense(design: Design, features: np.ndarray) -> Design:
 class SparseFold(EncodedFold):
     """A few features are encoded as in a dense table. More are only scaled, and a missing value then becomes 0."""
 
-    def usable(self, model: Estimator, features: np.ndarray) -> np.ndarray:
+    def usable(self, model: str | Estimator, features: np.ndarray) -> np.ndarray:
         if len(features) <= MOST_DENSE_FEATURES or takes_sparse(model):
             return features
         return features[screen(self.train.with_features(features))]
@@ -72,6 +72,6 @@ class SparseFold(EncodedFold):
         return EncodedFold(made_dense(self.train, features), made_dense(self.test, features), self.metric)
 
 
-def takes_sparse(model: Estimator) -> bool:
+def takes_sparse(model: str | Estimator) -> bool:
     """Whether the model says so in its tags. A model that is given by name does not."""
     return hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse

@@ -15,7 +15,7 @@ from typing import Any
 from joblib.numpy_pickle import NumpyUnpickler
 
 from fshelpers.models.trees import TreesUnavailableError, load_lightgbm
-from fshelpers.pickles.migration import current_module, current_state
+from fshelpers.pickles.migration import OldStudyError, current_module, current_state
 
 # By the first bytes of a file: what `joblib.dump` can compress with, using the standard library alone.
 DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
@@ -61,6 +61,11 @@ def load_pickle(path: str | PathLike[str]) -> Any:
         return _MigratingUnpickler(str(path), io.BytesIO(_decompressed(content)), None).load()
     except TreesUnavailableError as error:
         raise TreesUnavailableError(f"{path} holds boosted trees. {error}") from None
+    except OldStudyError:
+        raise ValueError(
+            f"{path} holds a study of fshelpers 0.1.0, and only estimators are migrated. Open it with that version, "
+            "write it with study.save(folder), and open the folder here with fs.load_study."
+        ) from None
     except DAMAGE as error:
         raise ValueError(f"{path} is damaged, or is no pickle ({error!r}). Copy it again.") from error
 
@@ -78,7 +83,7 @@ class _MigratingUnpickler(NumpyUnpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] == "lightgbm":
             load_lightgbm()
-        return super().find_class(current_module(module), name)
+        return super().find_class(current_module(module, name), name)
 
     def load_build(self) -> None:
         """Pickle's instruction to give an object its state. The objects inside that state are already migrated."""

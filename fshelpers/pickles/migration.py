@@ -16,6 +16,7 @@ from fshelpers.selection.auto import AutoSelector
 from fshelpers.selection.base import BaseSelector
 
 State = dict[str, Any]
+FINDINGS = "fshelpers.report.findings"
 
 # A module moves with everything below it. The first match counts.
 MOVED = {
@@ -25,6 +26,10 @@ MOVED = {
     "fshelpers.validation.models": "fshelpers.models",
     "fshelpers.validation": "fshelpers.models",
 }
+
+
+class OldStudyError(Exception):
+    """The pickle holds a study of version 0.1.0, which is no estimator and has a format of its own."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,10 @@ class AbsentModel:
         raise NotFittedError("This AutoSelector was fitted by a release that kept no model. Fit it again.")
 
 
-def current_module(module: str) -> str:
-    """Where the classes of a pickled module are now."""
+def current_module(module: str, name: str) -> str:
+    """Where a pickled class is now."""
+    if (module, name) == (FINDINGS, "Caution"):
+        raise OldStudyError
     for old, new in MOVED.items():
         if module == old or module.startswith(f"{old}."):
             return new + module.removeprefix(old)
@@ -47,6 +54,8 @@ def current_module(module: str) -> str:
 
 def current_state(instance: object, state: State) -> State:
     """The pickled attributes, and those that it lacks with the values that keep its answers."""
+    if type(instance).__module__ == FINDINGS and "cautions" in state:
+        raise OldStudyError
     if isinstance(instance, AutoSelector):
         state = _auto_selector(state)
     if isinstance(instance, Predictor):

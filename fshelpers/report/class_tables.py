@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.report.summaries import equal_shares, range_of, round_cuts, weighted_mean
+from fshelpers.report.aggregates import equal_shares, range_of, round_cuts, weighted_mean
 from fshelpers.stats.intervals import wilson
 
 MOST_CURVES = 6

@@ -18,7 +18,7 @@ SEARCH_LEVEL = 0.01  # at which the selector tests the best of all its candidate
 POWER = 0.8
 
 
-def weigh_evidence(design: Design, evaluation: Evaluation, chosen: pd.DataFrame) -> tuple[Evidence, Score]:
+def gather_evidence(design: Design, evaluation: Evaluation, chosen: pd.DataFrame) -> tuple[Evidence, Score]:
     """The evidence, and the share of the baseline's held-out loss that the selection saves.
 
     A gain is sure if the interval of that share lies above zero, or that of the difference in the metric does.

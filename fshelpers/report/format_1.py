@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.report.aggregates import outward
 from fshelpers.report.effects import without_single_rows
 from fshelpers.report.findings import Findings
 from fshelpers.report.profiles import range_name
 from fshelpers.report.residuals import residual_tables
 from fshelpers.report.risk_groups import risk_tables
-from fshelpers.report.summaries import outward
 
 _ABSOLUTE_PATH = re.compile(r"""(['"])(?:/|~|[A-Za-z]:[\\/]|\\\\).*?(?<!\\)\1""")
 

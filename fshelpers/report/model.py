@@ -14,8 +14,8 @@ from fshelpers.datasets.files import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.datasets.files.sources import Source
 from fshelpers.models.expectations import NewRowsWarning
+from fshelpers.report.aggregates import outward
 from fshelpers.report.numbers import amount
-from fshelpers.report.summaries import outward
 
 __all__ = ["Model", "NewRowsWarning"]
 

@@ -9,8 +9,7 @@ import pandas as pd
 from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Target
-from fshelpers.report.presenters import PRESENTERS
-from fshelpers.report.summaries import (
+from fshelpers.report.aggregates import (
     OTHER,
     common_labels,
     equal_shares,
@@ -18,6 +17,7 @@ from fshelpers.report.summaries import (
     round_cuts,
     with_ends,
 )
+from fshelpers.report.presenters import PRESENTERS
 
 MOST_GROUPS = 8
 ROWS_A_RANGE = 10

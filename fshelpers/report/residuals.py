@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.report.summaries import central_range, equal_shares, range_of, round_cuts, with_ends
+from fshelpers.report.aggregates import central_range, equal_shares, range_of, round_cuts, with_ends
 
 MOST_RANGES = 20
 MOST_BARS = 30

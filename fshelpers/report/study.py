@@ -96,7 +96,7 @@ def _with_model(found: Findings, question: Question, validation: Validation) -> 
         tables=found.tables | {"effects": effects},
         notes_on_effects=notes,
         model=selector.estimator_.description,
-        model_is_saved=selector.settings.learner.is_named,
+        model_is_saved=selector.search_settings.learner.is_named,
         rule=selector.rule_,
         threshold=threshold,
         recipe=recipe(question, validation.selected),

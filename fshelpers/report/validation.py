@@ -11,7 +11,7 @@ from fshelpers.core.design import Design
 from fshelpers.evaluation.nested import evaluate_on
 from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.result import Evaluation
-from fshelpers.report.evidence import weigh_evidence
+from fshelpers.report.evidence import gather_evidence
 from fshelpers.report.findings import SELECTION
 from fshelpers.report.plan import Plan
 from fshelpers.report.verdict import Verdict, decide
@@ -56,11 +56,11 @@ def validate(
     design: Design, selector: AutoSelector, plan: Plan, n_jobs: int | None, importances: bool = True
 ) -> Validation:
     """Repeat the choice of the fitted `selector` in each outer fold, and judge it."""
-    settings = plan.selector.settings
+    settings = plan.selector.search_settings
     outer = OuterFolds.draw(design, settings.scoring, OUTER_FOLDS, plan.n_repeats, settings.random_state)
     evaluation = evaluate_on(outer, {SELECTION: plan.selector}, {}, importances, n_jobs)
     chosen = evaluation.chosen[SELECTION].drop(columns=design.table.names[list(design.adjust)])
-    evidence, gain = weigh_evidence(design, evaluation, chosen)
+    evidence, gain = gather_evidence(design, evaluation, chosen)
     verdict = decide(selector.verdict_, evidence)
     facts = {"gain": gain.score, "gain_low": gain.low, "gain_high": gain.high, "detectable": evidence.detectable}
     if not verdict.has_model:

@@ -1,1 +1,1 @@
-"""The selectors, one to a module."""
+"""The selectors, each in a folder, and what they share."""

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
@@ -25,13 +24,12 @@ def run_selector(selector: Estimator, design: Design) -> Selection:
     if not hasattr(selector, "get_support"):
         raise ValueError(f"{selector!r} is no selector: it lacks get_support. Pass it among the models instead.")
     if not design.target.varies:
-        return _bare([])
+        return _bare(np.array([], dtype=np.intp))
     if _has_our_fit(selector):
-        return selector.select(design)
+        return selector.select_design(design)
     if isinstance(selector, BaseSelector):
         with ignoring(category=NoSignalWarning):  # an empty selection is scored as the dummy baseline
-            fitted = fit_like_outer(selector, design.table, design.target, design)
-        return Selection(fitted.order_, fitted.history_, fitted.reason_, covariates=tuple(fitted.adjusted_))
+            return fit_like_outer(selector, design.table, design.target, design).fitted_selection()
     y = design.target.labels
     with suppress(*refusals(design)):
         return _bare(np.flatnonzero(fit_like_outer(selector, design.as_given(), y, design).get_support()))
@@ -46,7 +44,7 @@ def unheeded(selector: Estimator, design: Design) -> bool:
     return _has_our_fit(selector) and not all(map(selector.heeds, needs))
 
 
-def _bare(positions: ArrayLike) -> Selection:
+def _bare(positions: np.ndarray) -> Selection:
     return Selection(positions, pd.DataFrame(), "")
 
 

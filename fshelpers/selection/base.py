@@ -1,8 +1,8 @@
 """What every selector shares: reading its input, `keep=`, and the results that it promises."""
 
 import warnings
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -42,13 +42,15 @@ class Selection:
     """The kept positions, best first; one row for each step; and a sentence on why the search ended there.
 
     A `caution` is a warning that `fit` gives. `covariates` are the positions of features that were adjusted for.
+    `panels` are other sets that the search offers, by size, each with the covariates.
     """
 
-    order: Any
+    order: Sequence[int] | np.ndarray | pd.Index
     history: pd.DataFrame
     reason: str
     caution: Warning | None = None
     covariates: tuple[int, ...] = ()
+    panels: Mapping[int, np.ndarray] = field(default_factory=dict)
 
     @property
     def features(self) -> np.ndarray:
@@ -59,10 +61,6 @@ class Selection:
         """The selection with the design's forced features first, and with its covariates apart."""
         kept = [position for position in dict.fromkeys([*design.keep, *self.order]) if position not in design.adjust]
         return replace(self, order=np.array(kept, dtype=np.intp), covariates=design.adjust)
-
-    def panels(self) -> dict[int, np.ndarray]:
-        """By size, other sets of features that the search offers, each with the covariates."""
-        return {}
 
     def tuned_model(self, learner: "Learner", features: np.ndarray) -> Estimator | None:
         """The unfitted model for those features, if the search can tune it on folds that it has already fitted."""
@@ -77,6 +75,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     refused otherwise.
 
     `fit` sets `order_`, `history_` and `reason_`. If nothing is kept, it also gives the reason as a warning.
+    The methods that take a `Design` serve the package itself, and may change.
     """
 
     keep: FeatureNames
@@ -109,7 +108,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def _read(self, X: Features, y: RowValues, groups: RowValues | None, sample_weight: RowValues | None) -> Design:
         return Design.read(read_if_sparse(X), y, self.stated_task(), groups=groups, sample_weight=sample_weight)
 
-    def select(self, design: Design) -> Selection:
+    def select_design(self, design: Design) -> Selection:
         """What this selector would keep of a design. The selector itself stays as it is."""
         return clone(self).fit_design(design)
 
@@ -127,14 +126,19 @@ class BaseSelector(SelectorMixin, BaseEstimator):
                 raise ValueError(f"{type(self).__name__} {refusal}.")
         selection = self._search(design, **more).with_roles(design)
         remember_columns(self, design.table)
-        self.order_ = selection.order
+        self.order_ = np.asarray(selection.order)
         self.adjusted_ = np.array(design.adjust, dtype=np.intp)
         self.history_ = selection.history
         self.reason_ = selection.reason
+        self._panels = selection.panels
         return selection
 
+    def fitted_selection(self) -> Selection:
+        """What `fit` found."""
+        return Selection(self.order_, self.history_, self.reason_, None, tuple(self.adjusted_), self._panels)
+
     def _own_design(self, design: Design) -> Design:
-        """The design with the roles that this selector's arguments give. Names become positions here and only here."""
+        """The design with the roles and the time order that the arguments add, and with its target winsorised."""
         table = design.table
         time_ordered = getattr(self, "time_ordered", False)
         check_choice("time_ordered", time_ordered, (False, True, np.False_, np.True_))

@@ -65,7 +65,7 @@ class SubsetScorer:
         return self.learner.tune(self.inner, sets, afresh)
 
 
-def tuned_for(learner: Learner, design: Design, features: np.ndarray, metric: Metric) -> Estimator:
+def tuned_for(learner: Learner, design: Design, features: np.ndarray, metric: Metric) -> str | Estimator:
     """The unfitted model for those features. A named one is tuned on inner folds of the design."""
     if not learner.is_named or not len(features):
         return learner.model

@@ -1,1 +1,1 @@
-"""Classical statistics: likelihoods and their solver, Cox models, survival curves, tests and intervals."""
+"""Classical statistics: likelihoods and their solver, Cox models, survival curves and intervals."""

@@ -111,3 +111,13 @@ def test_what_is_no_whole_pickle_is_named(content, tmp_path):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(ValueError, match="file is damaged, or is no pickle"):
         fs.load_pickle(tmp_path / "file")
+
+
+@pytest.mark.parametrize("name", ["Caution", "Findings"])
+def test_a_pickled_study_of_an_earlier_version_is_pointed_to_save(name, tmp_path):
+    """The text is a pickle of protocol 0: an object of that class, with the attribute `cautions`."""
+    found = f"cfshelpers.report.findings\n{name}\n"
+    content = f"ccopyreg\n_reconstructor\n({found}cbuiltins\nobject\nNtR(dVcautions\n(lsb."
+    (tmp_path / "study.pickle").write_text(content, newline="\n")
+    with pytest.raises(ValueError, match="holds a study.*load_study"):
+        fs.load_pickle(tmp_path / "study.pickle")

@@ -210,3 +210,9 @@ def test_a_long_table_is_told_of_its_sample():
 def test_bad_input_is_named(table, options, message):
     with pytest.raises(ValueError, match=message):
         quick_study(table, **options)
+
+
+def test_a_covariate_that_is_also_kept_is_no_selected_feature_even_without_signal():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 4)), columns=list("abcy"))
+    study = quick_study(table, keep=["a", "b"], adjust="b")
+    assert (study.verdict, study.selected) == ("no_signal", ["a"])

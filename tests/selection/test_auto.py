@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 import fshelpers as fs
 from fshelpers.core.messages import NoSignalWarning
 from fshelpers.datasets.generators import make_xor
-from fshelpers.selection.auto.size_rule import choose
+from fshelpers.selection.auto.size_rule import choose_size
 from tests.selection.noise import MOST_FALSE_SIGNALS, false_signals
 
 WDBC = fs.load_dataset("wdbc")
@@ -67,5 +67,5 @@ def test_a_column_that_shifts_a_rare_class_is_signal_even_if_accuracy_cannot_sho
 
 def test_a_hard_fold_does_not_widen_the_tolerance():
     scores, sizes = np.array([[0.80, 0.82, 0.78], [0.84, 0.82, 0.86], [0.86, 0.84, 0.85], [0.5] * 3]), [2, 4, 8, 1]
-    assert [choose(scores, sizes, 0.5, tolerance) for tolerance in (0, 2, 10)] == [2, 1, 0]
-    assert choose(scores - [0.4, 0, 0], sizes, 0.5, 2) == 1
+    assert [choose_size(scores, sizes, 0.5, tolerance) for tolerance in (0, 2, 10)] == [2, 1, 0]
+    assert choose_size(scores - [0.4, 0, 0], sizes, 0.5, 2) == 1

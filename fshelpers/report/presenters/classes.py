@@ -8,12 +8,12 @@ import pandas as pd
 from fshelpers.core.messages import listed
 from fshelpers.core.target import Classes
 from fshelpers.models.metrics import positive_class
+from fshelpers.report.aggregates import OTHER, common_labels, weighted_mean
 from fshelpers.report.class_tables import class_tables
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import percent
 from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
 from fshelpers.report.question import Question
-from fshelpers.report.summaries import OTHER, common_labels, weighted_mean
 from fshelpers.stats.intervals import wilson
 
 MOST_PROFILED_CLASSES = 6

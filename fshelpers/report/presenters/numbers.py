@@ -7,12 +7,12 @@ from scipy.stats import skew
 from fshelpers.core.disclosure import middle_mean
 from fshelpers.core.target import Numbers
 from fshelpers.core.target.outliers import find_slips
+from fshelpers.report.aggregates import central_range, outward, weighted_mean
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import amount
 from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
 from fshelpers.report.question import Question
 from fshelpers.report.residuals import residual_tables
-from fshelpers.report.summaries import central_range, outward, weighted_mean
 
 
 class NumberPresenter(Presenter[Numbers]):

@@ -8,7 +8,7 @@ import numpy as np
 
 from fshelpers.selection.auto.candidates import Candidate, CandidateScores
 from fshelpers.selection.auto.rankings.methods import FILTERS, JOINT_MI
-from fshelpers.selection.auto.size_rule import choose, noise_of, penalised
+from fshelpers.selection.auto.size_rule import choose_size, noise_of, penalised
 
 PANEL_SIZES = (1, 2, 3, 5, 10, 20)
 LARGER_SIZES = (35, 70, 150, 400, 1000)
@@ -105,7 +105,7 @@ class Exploration:
         net = self.penalised_gains(candidates)
         favoured = [one.method == self.leader or self.methods.get(one.method, True) is not None for one in candidates]
         handicap = max(LEAST_LEAD, noise_of(net, self.tried.overlap)) * ~np.array(favoured)
-        return candidates[choose(net - handicap[:, None], sizes, self.tried.overlap, self.tolerance)]
+        return candidates[choose_size(net - handicap[:, None], sizes, self.tried.overlap, self.tolerance)]
 
     def refined(self) -> Candidate:
         """Try the sizes halfway between the best and its neighbours."""

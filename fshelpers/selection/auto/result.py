@@ -64,6 +64,7 @@ class SearchResult(Selection):
             features,
             tried.history(winner),
             _reason(tried, winner, len(np.setdiff1d(features, design.adjust)), bool(design.adjust)),
+            panels={size: tried.units.features(ranking, size) for size in exploration.panel_sizes},
             verdict={tried.baseline: "no_signal", tried.everything: "keep_all"}.get(winner, "selected"),
             method=method,
             size=size,
@@ -83,9 +84,6 @@ class SearchResult(Selection):
         """The positions of the covariates and of the first units."""
         return self.positions[self.exploration.tried.units.features(self.ranking, size)]
 
-    def panels(self) -> dict[int, np.ndarray]:
-        return {size: self.features_at(size) for size in self.exploration.panel_sizes}
-
     def panel_table(self) -> pd.DataFrame:
         """For each size: the names of the features, their inner score with its interval, and if it is recommended."""
         tried = self.exploration.tried
@@ -98,7 +96,7 @@ class SearchResult(Selection):
         return pd.DataFrame(rows, columns=["size", "features", "score", "low", "high", "recommended"])
 
     def tuned_model(self, learner: Learner, features: np.ndarray) -> Estimator | None:
-        if not learner.is_named or learner != self._learner:
+        if not len(features) or not learner.is_named or learner != self._learner:
             return None
         varies = self.design.table.varies
         wanted = set(features[varies[features]])

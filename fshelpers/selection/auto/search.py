@@ -67,6 +67,7 @@ def _search_screened(design: Design, settings: SearchSettings) -> SearchResult:
     return replace(
         found,
         order=positions[found.order],
+        panels={size: positions[features] for size, features in found.panels.items()},
         reason=f"{found.reason} {remark}",
         verdict="selected" if found.verdict == "keep_all" else found.verdict,
         design=design,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 
 from fshelpers.core.design import Design
 from fshelpers.core.sparse import read_if_wide
@@ -18,6 +19,7 @@ from fshelpers.selection.auto.rankings.methods import Methods
 from fshelpers.selection.auto.result import SearchResult
 from fshelpers.selection.auto.search import SearchSettings, search_features
 from fshelpers.selection.auto.units import Units
+from fshelpers.selection.base import Selection
 
 
 class AutoSelector(PredictingSelector):
@@ -133,7 +135,7 @@ class AutoSelector(PredictingSelector):
         return self._fit(X, y, groups=groups, sample_weight=sample_weight)
 
     @property
-    def settings(self) -> SearchSettings:
+    def search_settings(self) -> SearchSettings:
         """The arguments, as the search takes them."""
         return SearchSettings(
             learner=as_learner("auto" if self.estimator is None else self.estimator),
@@ -151,13 +153,15 @@ class AutoSelector(PredictingSelector):
         """The task as it is given, or as the model or the metric implies it."""
         return task_for(self.task, [self.estimator], self.scoring)
 
-    def select(self, design: Design) -> SearchResult:
-        """The search alone. No model is fitted."""
+    def select_design(self, design: Design) -> Selection:
+        """The search alone, with no model fitted, unless a subclass has a search of its own."""
+        if type(self)._search is not AutoSelector._search:
+            return super().select_design(design)
         design = self._own_design(design)
-        return search_features(design, self.settings).with_roles(design)
+        return search_features(design, clone(self).search_settings).with_roles(design)  # a clone has its own generators
 
     def _search(self, design: Design, **more: Any) -> SearchResult:
-        found = search_features(design, self.settings)
+        found = search_features(design, self.search_settings)
         self.verdict_ = found.verdict
         self.rule_ = found.rule
         self.panels_ = found.panel_table()

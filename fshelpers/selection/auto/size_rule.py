@@ -22,7 +22,7 @@ def penalised(relative_gains: np.ndarray, sizes: np.ndarray, size_penalty: float
     return relative_gains - size_penalty * np.log2(np.maximum(sizes, 1))[:, None]
 
 
-def choose(scores: np.ndarray, sizes: np.ndarray, overlap: float, tolerance: float) -> int:
+def choose_size(scores: np.ndarray, sizes: np.ndarray, overlap: float, tolerance: float) -> int:
     """The smallest candidate within `tolerance` standard errors of the best; on a tie, the better."""
     means = scores.mean(axis=1)
     close = np.flatnonzero(means >= means.max() - tolerance * noise_of(scores, overlap))

@@ -20,7 +20,7 @@ def cumulative_odds(
     log_weights: np.ndarray,
     owners: np.ndarray,
     absent: np.ndarray,
-    prices: np.ndarray,
+    penalties: np.ndarray,
     log_none: float,
 ) -> np.ndarray:
     """The running sum of the odds of adding no term, and then of adding each.
@@ -44,15 +44,15 @@ def cumulative_odds(
         gains[term] = min(gains[term] / square, 1 - 1e-12) if square > LEAST_NEW else -1.0
         if gains[term] > gains[best]:
             best = term
-    price = prices[absent[owners[best, 0]] + absent[owners[best, 1]]]
-    top = max(log_none, log_weights[best] + price - rows / 2 * np.log(1 - gains[best]))
-    least_gain = max(0.0, 1 - np.exp((prices[0] + NEGLIGIBLE - top) * 2 / rows))
+    penalty = penalties[absent[owners[best, 0]] + absent[owners[best, 1]]]
+    top = max(log_none, log_weights[best] + penalty - rows / 2 * np.log(1 - gains[best]))
+    least_gain = max(0.0, 1 - np.exp((penalties[0] + NEGLIGIBLE - top) * 2 / rows))
     sums = np.empty(terms + 1)
     total = sums[0] = np.exp(log_none - top)
     for term in range(terms):
         if gains[term] >= least_gain:
-            price = prices[absent[owners[term, 0]] + absent[owners[term, 1]]]
-            total += np.exp(log_weights[term] + price - rows / 2 * np.log(1 - gains[term]) - top)
+            penalty = penalties[absent[owners[term, 0]] + absent[owners[term, 1]]]
+            total += np.exp(log_weights[term] + penalty - rows / 2 * np.log(1 - gains[term]) - top)
         sums[term + 1] = total
     return sums
 

@@ -14,7 +14,7 @@ MOST_CACHED_CELLS = 16_000_000
 class BayesianRegression:
     """Least squares with Zellner's g-prior on the coefficients, and a prior on which features are in.
 
-    The number of features has a beta-binomial prior that expects one, so the price of a feature grows with the number
+    The number of features has a beta-binomial prior that expects one, so a feature's penalty grows with the number
     on offer. That is what corrects for the many tests.
 
     Attributes
@@ -142,12 +142,14 @@ class LinearModel:
             uses[problem.owners[instead_of]] -= 1
         size = int(np.count_nonzero(uses)) - 1
         one, two = problem.feature_price(size), problem.feature_price(size + 1)
-        prices = problem.term_price + np.array([0, one, one + two])
+        penalties = problem.term_price + np.array([0, one, one + two])
         back = along[problem.terms :]
         left = self._with_outputs[:, problem.terms :] + back[:, None] * back + self._ridge
         whitening = left**-0.5 if problem.outputs == 1 else np.linalg.inv(np.linalg.cholesky(left))
         fit = self._squares, self._with_outputs, along, whitening, problem.rows
-        return cumulative_odds(*fit, problem.log_weights, problem.owners, (uses == 0).view(np.uint8), prices, log_none)
+        return cumulative_odds(
+            *fit, problem.log_weights, problem.owners, (uses == 0).view(np.uint8), penalties, log_none
+        )
 
     def _own_direction(self, term: int) -> np.ndarray:
         """Every column's product with the unit vector that this term adds to the others."""

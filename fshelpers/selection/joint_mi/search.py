@@ -42,7 +42,7 @@ def promising_pairs(design: Design, threads: int) -> list[list[int]]:
 def floating_search(
     scorer: SetScorer, pairs: list[list[int]], keep: list[int], most: int, size_penalty: float
 ) -> Iterator[Move]:
-    """Add the column, or the pair, that gains most over its `size_penalty` a column; go on until `most` are held.
+    """Add the column, or the pair, that gains most after a `size_penalty` for each; go on until `most` are held.
 
     After each addition, a column leaves if the rest are the best set of their size so far. Each removal thus raises a
     record, and the search ends. Columns in `keep` never leave.

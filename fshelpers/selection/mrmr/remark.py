@@ -4,7 +4,7 @@ import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.messages import listed
-from fshelpers.information.estimator import Estimator
+from fshelpers.information.estimator import InformationEstimator
 from fshelpers.selection.chance import p_values
 
 RISK = 0.05
@@ -16,7 +16,7 @@ class ChanceFeatureWarning(UserWarning):
 
 
 def remark_on_chance(
-    design: Design, estimator: Estimator, chosen: np.ndarray, threads: int
+    design: Design, estimator: InformationEstimator, chosen: np.ndarray, threads: int
 ) -> tuple[str, Warning | None]:
     """A sentence on the chosen features that are within chance, and a warning if one displaced a relevant feature."""
     table = design.table

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fshelpers.core.target import Target
-from fshelpers.information.estimator import ALL, Estimator, Positions
+from fshelpers.information.estimator import ALL, InformationEstimator, Positions
 
 SCHEMES = ("difference", "quotient", "relevance", "jmi", "cmim")
 PENG_CONSTANT = 0.0001
@@ -29,7 +29,9 @@ class GreedyRanking:
     would win, and its pairs are computed only then. The order is the same. JMI and CMIM have no such bound.
     """
 
-    def __init__(self, estimator: Estimator, target: Target, scheme: str, normalize: bool, lazy: bool) -> None:
+    def __init__(
+        self, estimator: InformationEstimator, target: Target, scheme: str, normalize: bool, lazy: bool
+    ) -> None:
         self._estimator = estimator
         self._target = target
         self._scheme = scheme

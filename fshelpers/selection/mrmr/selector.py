@@ -15,7 +15,7 @@ from fshelpers.core.progress import progress
 from fshelpers.core.threads import thread_count
 from fshelpers.core.types import FeatureNames, Features, RowValues
 from fshelpers.information.binned import Binned
-from fshelpers.information.estimator import Estimator
+from fshelpers.information.estimator import InformationEstimator
 from fshelpers.information.inputs import for_estimators, read_any
 from fshelpers.information.settings import Settings
 from fshelpers.selection.base import Selection
@@ -136,19 +136,21 @@ class MRMRSelector(SizedSelector):
         remark, caution = self._within_chance(design, estimator, order[len(keep) :])
         return Selection(order.tolist(), history, f"{reason} {remark}".strip(), caution)
 
-    def _within_chance(self, design: Design, estimator: Estimator, chosen: np.ndarray) -> tuple[str, Warning | None]:
+    def _within_chance(
+        self, design: Design, estimator: InformationEstimator, chosen: np.ndarray
+    ) -> tuple[str, Warning | None]:
         """Under the difference, a feature that tells nothing also repeats nothing, and can outscore a useful one."""
         if self.scheme != "difference" or not len(chosen):
             return "", None
         return remark_on_chance(design, estimator, chosen, thread_count(self.n_jobs))
 
-    def _steps(self, design: Design, estimator: Estimator) -> Iterator[Step]:
+    def _steps(self, design: Design, estimator: InformationEstimator) -> Iterator[Step]:
         preferred = self._above_chance(estimator, design) if self.scheme == "quotient" else estimator.varies
         lazy = self.estimator != "binned"  # counting takes 64 columns at a time, and gains nothing by skipping some
         ranking = GreedyRanking(estimator, design.target, self.scheme, self.normalize_redundancy, lazy)
         return ranking.steps(list(design.keep), preferred)
 
-    def _above_chance(self, estimator: Estimator, design: Design) -> np.ndarray:
+    def _above_chance(self, estimator: InformationEstimator, design: Design) -> np.ndarray:
         """The columns that the quotient tries first, because a redundancy near 0 makes any relevance look large.
 
         One false column would go straight to the top, so the level is shared among the columns (Bonferroni).

@@ -76,7 +76,6 @@ class ProbeSelector(BaseSelector):
     """
 
     supports = frozenset({"groups", "time", "weights", "survival", "adjust"})
-    adjust: FeatureNames = None  # for selectors that were pickled without it
 
     def __init__(
         self,
