@@ -155,7 +155,7 @@ def test_format_1_opens_with_its_figures_and_is_saved_again_without_its_rows(nam
     old = fs.load_study(FORMAT_1 / name)
     stored = json.loads((FORMAT_1 / name / "study.json").read_bytes())["findings"]
     assert figure in old.figures and old.recipe == stored["recipe"] and "/home/analyst" in old.recipe
-    assert old.warnings["message"].tolist() == [trap["message"] for trap in stored["traps"]]
+    assert old.warnings["message"].tolist() == [trap["message"] for trap in stored["cautions"]]
     assert "may hold single rows" in old._repr_html_()
     old.save(tmp_path)
     assert json.loads((tmp_path / "study.json").read_bytes())["format"] == 2

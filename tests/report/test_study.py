@@ -193,7 +193,7 @@ def test_an_estimator_of_the_users_own_predicts_but_is_not_saved(tmp_path):
 def test_a_long_table_is_told_of_its_sample():
     long = fs.Dataset("long", pd.DataFrame({"x": np.arange(20_000)}), pd.Series(np.arange(20_000) % 2, name="y"))
     assert "sample of 8,000" in make_plan(ask(long)).shortcuts[0]
-    assert make_plan(ask("wdbc"), "classify", "accuracy", False, 0).shortcuts == []
+    assert make_plan(ask("wdbc")).shortcuts == []
 
 
 @pytest.mark.parametrize(

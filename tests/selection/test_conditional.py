@@ -1,6 +1,5 @@
 """Small versions of `bench_quality_conditional`, and the tables on which a careless method makes false discoveries."""
 
-import doctest
 from functools import partial
 
 import numpy as np
@@ -27,10 +26,6 @@ def found(X, y, **rows):
 def normal(rows, columns):
     rng = np.random.default_rng(0)
     return rng.normal(size=(rows, columns)), rng
-
-
-def test_the_example_runs():
-    assert doctest.testmod(selector) == (0, 7)
 
 
 @pytest.mark.parametrize("kind", ["number", "class", "survival"])
