@@ -416,3 +416,26 @@ def test_spellings_of_a_word_are_one_label_even_without_other_labels(stray, read
 @pytest.mark.parametrize("codes", [["Bb", "BB"], ["AB", "Ab", "aB"], ["ABC", "ABc", "abc"]])
 def test_short_codes_that_vary_only_in_case_stay_apart(codes, read):
     assert column(read, [*codes * 4, f"{codes[1]}."]).X["x"].tolist() == [*codes * 4, codes[1]]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["AB", "Ab", "aB", "ab"] * 4 + ["unknown"],
+        ["WT/WT"] * 20 + ["WT/wt", "wt/wt", "KO/KO"],
+        ["AA", "Aa"] * 10 + ["aa"],
+        ["BB"] * 20 + ["Bb"],
+    ],
+)
+def test_genotypes_stay_apart_among_other_labels_and_when_rare(cells, read):
+    assert column(read, cells).X["x"].tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("word", "slips"), [("OK", ["ok", "Ok"]), ("UK", ["uk"] * 3), ("Fall", ["FAll"] * 2), ("No", ["NO"] * 9)]
+)
+def test_spellings_of_a_short_word_are_one_label(word, slips, read):
+    for others in ([], ["other"]):
+        data = column(read, [word] * 58 + slips + others)
+        assert data.X["x"].tolist() == [word] * (58 + len(slips)) + others
+        assert "genotypes" not in " ".join(data.notes)

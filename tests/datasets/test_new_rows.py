@@ -199,3 +199,11 @@ def test_the_training_file_reads_the_same_as_a_later_file(cells, options, expect
     path = file("\n".join(["zip\ty", *(f"{cell}\t{row % 2}" for row, cell in enumerate(cells))]))
     data = fs.load_table(path, keep="zip", **options)
     assert values(data.X["zip"]) == values(read_again(path, data, "zip").X["zip"]) == expected
+
+
+def test_a_rare_code_stays_apart_from_its_other_case_in_a_saved_reading(file):
+    path = file("x,y\n" + "AB,1\nAB,2\n" * 28 + "Ab,1\n" * 3)
+    data = fs.load_table(path)
+    reading = data.reading.without_rare_labels(data.X)
+    assert "Ab" not in str(reading.to_dict())
+    assert read_again(path, reading, "x").X["x"].tolist() == ["AB"] * 56 + ["Ab"] * 3

@@ -6,7 +6,7 @@ import pyreadstat
 import pytest
 
 import fshelpers as fs
-from fshelpers.datasets.files import Reading, read_again
+from fshelpers.datasets.files import Reading, new_rows, read_again
 
 WRITERS = {"sav": pyreadstat.write_sav, "dta": pyreadstat.write_dta, "xpt": pyreadstat.write_xport}
 
@@ -128,3 +128,143 @@ def test_pythons_name_for_an_encoding(encoding, saved):
     path = saved("sav", ["C_te", "Nord"])
     path.write_bytes(path.read_bytes().replace(b"C_te", "Côte".encode("latin-1")))
     assert listed(fs.load_table(path, encoding=encoding).X["x"]) == ["Côte", "Nord"]
+
+
+CHILDREN = {"x": {1: "0", 2: "1", 3: "2", 4: "3+"}}
+
+
+def again(source, reading):
+    return listed(read_again(source, reading, "x").X["x"])
+
+
+def test_a_rare_labels_code_is_not_taken_for_another_label(saved, file):
+    path = saved("sav", [1] * 20 + [3] * 20 + [4] * 17 + [2] * 3, variable_value_labels=CHILDREN)
+    data = fs.load_table(path)
+    reading = data.reading.without_rare_labels(data.X)
+    assert "1" not in dict(reading.column("x").value_labels).values()
+    assert again(path, reading) == listed(data.X["x"])
+    assert again(file("x\n1\n2\n3\n4\n"), reading) == ["0", "code 2", "2", "3+"]
+    assert again(file("x\n0\n1\n2\n3+\n"), reading) == ["0", "1", "2", "3+"]
+
+
+def test_an_export_holds_either_codes_or_labels(saved, file):
+    data = fs.load_table(saved("sav", [1, 2, 3, 4], variable_value_labels=CHILDREN))
+    for cells in ("1\n2\n3\n4\n", "0\n1\n2\n3+\n"):
+        assert again(file(f"x\n{cells}"), stored(data)) == ["0", "1", "2", "3+"]
+    assert again(data.X[1:2], data) == ["1"]
+    for cells in ("1\n2\n", "0\n1\n4\n"):
+        with pytest.raises(ValueError, match=r"Column 'x' has '1'.*SPSS or Stata file"):
+            again(file(f"x\n{cells}"), data)
+
+
+def test_the_last_part_of_an_export_shows_that_the_first_holds_labels(saved, file, monkeypatch):
+    data = fs.load_table(saved("sav", [1, 2, 3, 4], variable_value_labels=CHILDREN))
+    monkeypatch.setattr(new_rows, "PART_CELLS", 1000)
+    parts = list(new_rows.read_in_parts(file("x,z\n" + "1,some more text\n" * 600_000 + "3+,a\n"), data, "x"))
+    assert len(parts) > 1
+    assert pd.concat([part.X["x"] for part in parts]).tolist() == ["1"] * 600_000 + ["3+"]
+
+
+def test_an_event_keeps_codes_whose_labels_are_numerals(tmp_path):
+    frame = pd.DataFrame({"x": [1, 5, 2], "days": [4, 9, 6], "status": [1, 2, 2]})
+    pyreadstat.write_sav(frame, str(tmp_path / "t.sav"), variable_value_labels={"status": {1: "0", 2: "1"}})
+    data = fs.load_table(tmp_path / "t.sav", "days", event="status=2")
+    for y in (data.y, read_again(tmp_path / "t.sav", stored(data), "x", target=True).y):
+        assert y["status"].tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("missing", [9, {"lo": 7, "hi": 9}])
+def test_a_later_files_labels_overrule_declared_missing_codes_but_not_the_users(missing, saved):
+    labels = {"x": {1: "a", 2: "b", 9: "Refused"}}
+    path = saved("sav", [1, 2, 9], variable_value_labels=labels, missing_ranges={"x": [missing]})
+    later = saved("sav", [1, 9], "later", variable_value_labels={"x": {1: "a", 9: "b"}})
+    assert again(later, stored(fs.load_table(path))) == ["a", "b"]
+    assert again(later, fs.load_table(path, missing={"x": 9})) == ["a", None]
+    undeclared = saved("sav", [1, 9], "undeclared", variable_value_labels=labels)
+    assert again(undeclared, fs.load_table(path)) == ["a", None]
+
+
+def test_a_durations_missing_code_holds_in_an_export(saved, file):
+    data = fs.load_table(saved("sav", [5400, -1, -3600], variable_format={"x": "TIME8"}, missing_ranges={"x": [-1]}))
+    assert listed(data.X["x"]) == [1.5, None, -1]
+    assert again(file("x\n1:30:00\n-1\n-0:00:01\n-1:00:00\n"), stored(data)) == [1.5, None, None, -1]
+
+
+@pytest.mark.parametrize("missing", [9, {"lo": 9, "hi": 12}])
+def test_a_missing_code_that_is_spelt_like_a_label(missing, saved, file):
+    labels = {"x": {1: "8", 2: "9"}}
+    data = fs.load_table(saved("sav", [1, 2, 9], variable_value_labels=labels, missing_ranges={"x": [missing]}))
+    assert again(file("x\n1\n2\n9\n"), stored(data)) == ["8", "9", None]
+    assert again(file("x\n8\n9\n"), stored(data)) == ["8", "9"]
+
+
+def test_a_missing_code_that_is_a_label_in_another_case(saved, file):
+    data = fs.load_table(saved("sav", ["a", "x", "X"], missing_ranges={"x": ["X"]}))
+    assert again(file("x\na\nx\nX\n"), stored(data)) == listed(data.X["x"]) == ["a", "x", None]
+
+
+@pytest.mark.parametrize(("encoding", "byte"), [("latin-1", b"\xe9"), ("mac-roman", b"\x8e")])
+def test_an_encoding_holds_for_a_later_file_that_is_not_utf_8(encoding, byte, saved):
+    path = saved("sav", ["cafQ", "tea"])
+    path.write_bytes(path.read_bytes().replace(b"cafQ", b"caf" + byte))
+    data = fs.load_table(path, encoding=encoding)
+    for later in (path, saved("sav", ["café", "tea"], "later")):
+        assert again(later, stored(data)) == ["café", "tea"]
+
+
+def test_utf_8_under_its_other_name_and_an_encoding_that_cannot_be_used(saved):
+    path = saved("sav", ["café", "tea"])
+    assert listed(fs.load_table(path, encoding="utf-8-sig").X["x"]) == ["café", "tea"]
+    with pytest.raises(ValueError, match="Set encoding"):
+        fs.load_table(path, encoding="palmos")
+
+
+def test_a_shared_label_gets_its_code_only_if_both_codes_occur(saved, file):
+    labels = {"x": {1: "Home", 3: "Other", 4: "Other"}}
+    path = saved("sav", [1, 3], variable_value_labels=labels)
+    data = fs.load_table(path)
+    for later in (path, file("x\nHome\nOther\n")):
+        new = read_again(later, data, "x")
+        assert (listed(new.X["x"]), new.notes) == (["Home", "Other"], ())
+    data = fs.load_table(saved("sav", [1, 3, 4], variable_value_labels=labels), missing="Other (3)")
+    assert listed(data.X["x"]) == ["Home", None, "Other (4)"]
+
+
+def test_the_labelled_ends_of_a_scale_are_numbers_in_an_export(saved, file):
+    data = fs.load_table(saved("sav", [1, 2, 3, 5], variable_value_labels={"x": {1: "None", 5: "high"}}))
+    assert again(file("x\nNone\n2\n3\nhigh\n"), stored(data)) == [1, 2, 3, 5]
+
+
+def test_an_exported_duration_with_days(saved, file):
+    data = fs.load_table(saved("sav", [108_000, 5400], variable_format={"x": "DTIME11"}))
+    assert again(file("x\n1 06:00:00\n00 01:30\n-1 06:00:00\n"), data) == [30, 1.5, -30]
+
+
+@pytest.mark.parametrize(
+    ("form", "numbers", "texts"),
+    [("%tm", [720, 729], ["2020m1", "2020m10"]), ("%tq", [240, 243], ["2020q1", "2020q4"])],
+)
+def test_statas_periods_in_an_export(form, numbers, texts, saved, file):
+    data = fs.load_table(saved("dta", numbers, variable_format={"x": form}), keep="x")
+    for first, second in (numbers, texts):
+        assert again(file(f"x\n{first}\n{second}\n"), stored(data)) == list(pd.to_datetime(["2020-01", "2020-10"]))
+
+
+def test_a_missing_code_without_a_label_may_stand_among_exported_labels(saved, file):
+    data = fs.load_table(saved("sav", [1, 2, 3, 4, 9], variable_value_labels=CHILDREN, missing_ranges={"x": [9]}))
+    assert again(file("x\n0\n1\n9\n"), data) == ["0", "1", None]
+
+
+@pytest.mark.parametrize(
+    ("ending", "common", "rare", "declaration"),
+    [("sav", 8, 9, "missing_ranges"), ("dta", "a", "b", "missing_user_values")],
+)
+def test_a_saved_reading_omits_the_rare_label_of_a_missing_code(ending, common, rare, declaration, saved, file):
+    labels = {"x": {common: "Refused", rare: "In prison"}}
+    cells = [1, 2] * 5 + [common] * 5 + [rare]
+    data = fs.load_table(saved(ending, cells, variable_value_labels=labels, **{declaration: {"x": [common, rare]}}))
+    assert read_again(file("x\n1\nIn prison\n"), data, "x").notes == ()
+    reading = data.reading.without_rare_labels(data.X)
+    assert "In prison" not in str(reading.to_dict())
+    new = read_again(file(f"x\n1\nRefused\n{'.b' if ending == 'dta' else rare}\n"), reading, "x")
+    assert (listed(new.X["x"]), new.notes) == ([1, None, None], ())

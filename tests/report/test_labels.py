@@ -52,6 +52,7 @@ def test_classes_and_identifiers_are_written_as_they_were_read(X, tmp_path):
         (["TRUE", "FALSE"], ["TRUE", "FALSE"]),
         (["01", "10"], ["01", "10"]),
         (["1", "10"], [1, 10]),
+        (["+1", "-1"], ["+1", "-1"]),
     ],
 )
 def test_classes_keep_their_type_and_spelling(y, classes):

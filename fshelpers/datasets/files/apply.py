@@ -7,12 +7,17 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone
-from fshelpers.datasets.files.labels import LabelFinder, plain_digits
-from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS, is_gap, leading_number, parse_clock
+from fshelpers.datasets.files.formats.stored_times import from_stata
+from fshelpers.datasets.files.labels import LabelFinder, is_numeral
+from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS, is_gap, is_in_unit, leading_number, parse_clock
 from fshelpers.datasets.files.plain import typed_numbers, without_codes
 from fshelpers.datasets.files.reading import ColumnReading, Label
 from fshelpers.datasets.files.sheet import Values, as_text
+from fshelpers.datasets.files.value_labels import as_codes, declared_missing, label_of
 from fshelpers.datasets.files.written import WrittenColumn
+
+SECONDS_AN_HOUR = 3600
+MOST_PERIODS = 10_000  # since 1960. A larger number is a spreadsheet's day, or is written as 20240131.
 
 
 @dataclass
@@ -44,25 +49,40 @@ def apply(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     return {"number": _numbers, "date": _dates, "category": _labels}[reading.kind](reading, written)
 
 
-def _numbers(reading: ColumnReading, written: WrittenColumn) -> Parsed:
-    if (numbers := _whole_column(reading, written)) is not None:
-        return Parsed(numbers)
+def _unmarked(reading: ColumnReading, written: WrittenColumn) -> list[str]:
+    """The distinct cells, with "" for the marks of a missing value, and as codes where the values are codes."""
     texts = written.without(reading.missing)
+    if reading.value_labels and not reading.duration and (reading.kind == "number" or reading.keeps_codes):
+        texts = as_codes(reading, texts)
+    marks = set(reading.declared_missing) - {code for code, _ in reading.value_labels}
+    return ["" if text in marks else text for text in texts] if marks else texts
+
+
+def _numbers(reading: ColumnReading, written: WrittenColumn) -> Parsed:
+    if not reading.holds_labels and (numbers := _whole_column(reading, written)) is not None:
+        return Parsed(numbers)
+    texts = _unmarked(reading, written)
     units: set[str] = set()
     numbers = np.array([np.nan if is_gap(text) else _number(reading, written, text, units) for text in texts])
     unreadable = [int(spot) for spot in np.flatnonzero(~np.isfinite(numbers)) if not is_gap(texts[spot])]
     numbers[unreadable] = np.nan
-    return Parsed(_without_missing(reading, numbers)[written.spots], unreadable, units=units)
+    stored = numbers
+    if reading.duration == "clock":
+        stored = np.where([":" in text for text in texts], np.round(numbers * SECONDS_AN_HOUR, 6), numbers)
+    return Parsed(_without_missing(reading, numbers, stored)[written.spots], unreadable, units=units)
 
 
 def _whole_column(reading: ColumnReading, written: WrittenColumn) -> np.ndarray | None:
     """The fast path, for numbers that are typed or are spelt as programs spell them."""
     if written.dtype_kind == "m":
         unit = pd.Timedelta(hours=1) if reading.duration == "clock" else pd.Timedelta(days=1)
-        return (written.cells / unit).to_numpy(dtype=float, na_value=np.nan)
+        seconds = written.cells.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+        lengths = (written.cells / unit).to_numpy(dtype=float, na_value=np.nan)
+        return np.where(declared_missing(reading, seconds), np.nan, lengths)
     if reading.unit == "%" and not reading.unit_optional:
         return None
-    numbers = typed_numbers(written.cells, reading.missing) if written.dtype_kind in ("i", "u", "f") else written.plain
+    marks = (*reading.missing, *reading.declared_missing)
+    numbers = typed_numbers(written.cells, marks) if written.dtype_kind in ("i", "u", "f") else written.plain
     if numbers is None:
         return None
     numbers = _without_missing(reading, numbers)
@@ -77,7 +97,7 @@ def _number(reading: ColumnReading, written: WrittenColumn, text: str, new_units
     by_mark, unit = written.number(text)
     if not by_mark:
         return np.nan
-    if unit != reading.unit and any(by_mark.values()) and (unit or not reading.unit_optional):
+    if any(by_mark.values()) and not is_in_unit(by_mark, unit, reading.unit, reading.unit_optional):
         # A spreadsheet adds and strips a currency at will, but 45% turns into 0.45.
         if "%" in (unit, reading.unit) or (unit and reading.unit):
             return np.nan
@@ -85,7 +105,7 @@ def _number(reading: ColumnReading, written: WrittenColumn, text: str, new_units
             new_units.add(unit)
     if len(set(by_mark.values())) == 1:
         return next(iter(by_mark.values()))
-    if (mark := reading.decimal or written.meanings.get("," if "," in text else ".")) is None:
+    if (mark := reading.decimal or written.decimal_marks.get("," if "," in text else ".")) is None:
         raise ValueError(
             f"{written.locate(reading.name, text)}, which could be a fraction or thousands. "
             "Set decimal (--decimal) to '.' or to ','."
@@ -93,20 +113,23 @@ def _number(reading: ColumnReading, written: WrittenColumn, text: str, new_units
     return by_mark[mark]
 
 
-def _without_missing(reading: ColumnReading, numbers: np.ndarray) -> np.ndarray:
-    for low, high in reading.missing_ranges:
-        numbers = np.where((low <= numbers) & (numbers <= high), np.nan, numbers)
+def _without_missing(reading: ColumnReading, numbers: np.ndarray, stored: np.ndarray | None = None) -> np.ndarray:
+    """`stored` are the numbers as an SPSS file would hold them, if that is in another unit."""
+    if reading.declared_missing or reading.missing_ranges:
+        numbers = np.where(declared_missing(reading, numbers if stored is None else stored), np.nan, numbers)
     return without_codes(numbers, reading.missing) if reading.missing else numbers
 
 
 def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     if written.dtype_kind == "M":
         return Parsed(without_zone(written.cells))
-    texts = written.without(reading.missing)
+    texts = _unmarked(reading, written)
     present = np.flatnonzero([not is_gap(text) for text in texts])
     texts = [texts[spot] for spot in present]
     if not look_like_dates(texts):
         numbers = _numbers(reading, written)
+        if reading.period and not (np.abs(numbers.values) > MOST_PERIODS).any():
+            return Parsed(pd.DatetimeIndex(from_stata(pd.Series(numbers.values), reading.period)), numbers.unreadable)
         if not np.isnan(numbers.values).all() and (dated := dates_in_numbers(numbers.values, day_numbers=True)):
             return Parsed(dated[0], numbers.unreadable)
     by_order = written.dates(texts)
@@ -122,9 +145,9 @@ def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
 
 
 def _labels(reading: ColumnReading, written: WrittenColumn) -> Parsed:
-    finder = LabelFinder(reading.labels, reading.exact)
-    texts = _as_codes(reading, written, finder) if reading.coded else written.without(reading.missing)
-    meant = dict(reading.value_labels)
+    finder = LabelFinder(reading.labels, reading.exact, reading.case_sensitive)
+    texts = _in_one_spelling(reading, written, finder) if reading.coded else _unmarked(reading, written)
+    value_labels = {} if reading.keeps_codes or reading.holds_labels else dict(reading.value_labels)
     gaps = GAPS_AMONG_NUMBERS if reading.coded else GAPS
     levels: dict[Label, int] = {label: code for code, label in enumerate(reading.labels)}
     codes = np.full(len(texts), -1)
@@ -133,8 +156,8 @@ def _labels(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     for spot, (text, count) in enumerate(zip(texts, np.bincount(written.spots).tolist(), strict=True)):
         if not text or (text not in finder.known and _is_missing_code(reading, text)):
             continue
-        if meant:
-            text = _code_or_label(text, meant, finder)
+        if value_labels:
+            text = label_of(text, value_labels)
         label = finder.find(text)
         if label is None:
             if text.casefold() in gaps:
@@ -148,28 +171,21 @@ def _labels(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     return Parsed(pd.Categorical.from_codes(codes[written.spots], list(levels)), mended=mended, unseen=unseen)
 
 
-def _as_codes(reading: ColumnReading, written: WrittenColumn, finder: LabelFinder) -> list[str]:
+def _in_one_spelling(reading: ColumnReading, written: WrittenColumn, finder: LabelFinder) -> list[str]:
     """The distinct cells, with each number in the one spelling that its label has."""
     parsed = _numbers(reading, written)
     numbers = np.empty(len(written.texts))
     numbers[written.spots] = parsed.values
     codes = as_text(numbers.tolist()).to_pylist()
     words = set(parsed.unreadable)
-    return [
-        text if spot in words or is_gap(text) or text in finder.known else codes[spot]
-        for spot, text in enumerate(written.without(reading.missing))
-    ]
+    for spot, text in enumerate(_unmarked(reading, written)):
+        is_missing_code = is_numeral(text) and not codes[spot] and not reading.holds_labels
+        if spot in words or is_gap(text) or (text in finder.known and not is_missing_code):
+            codes[spot] = text
+    return codes
 
 
 def _is_missing_code(reading: ColumnReading, text: str) -> bool:
     """Whether the cell is a number that marks a missing value, however it is spelt."""
-    number = leading_number(text) if reading.missing or reading.missing_ranges else None
+    number = leading_number(text) if reading.missing or reading.declared_missing or reading.missing_ranges else None
     return number is not None and bool(np.isnan(_without_missing(reading, np.array([number]))[0]))
-
-
-def _code_or_label(code: str, value_labels: dict[str, str], finder: LabelFinder) -> str:
-    """A code's value label, unless the reading knows the code itself, as it does those of an event."""
-    label = value_labels.get(code) or value_labels.get(plain_digits(code))
-    if label is None or label in finder.known:
-        return label or code
-    return label if finder.find(code) is None else code

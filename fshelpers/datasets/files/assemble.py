@@ -28,7 +28,7 @@ def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dat
     events: list[str] = []
     if (spot := special.get("event")) is not None:
         written = written_column(table, choices, spot)
-        value_labels = table.codes(names["event"]).value_labels
+        value_labels = table.declared_for(names["event"]).value_labels
         columns[spot], events = read_event(columns[spot], written, choices.event_value, value_labels)
     known = _usable_rows(table, columns, special)
     rows = table.rows[known] if keep_index else pd.RangeIndex(known.sum())
@@ -121,7 +121,7 @@ def _summary(table: Sheet, columns: list[Column], values: dict[str, Values], cho
 def _to_record(reading: ColumnReading, values: Values, role: str) -> ColumnReading:
     """The reading without the labels of identifiers, or of rows that are gone. An event keeps both its levels."""
     if role in ("set aside", "left out"):
-        return replace(reading, labels=(), value_labels=())
+        return replace(reading, labels=(), value_labels=(), case_sensitive=())
     if isinstance(values, pd.Categorical) and role != "event":
         return replace(reading, labels=tuple(values.categories.tolist()))
     return reading

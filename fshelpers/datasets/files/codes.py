@@ -1,7 +1,6 @@
 """Numbers that stand for labels: the value labels of SPSS and Stata, codes such as a postcode, and classes."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
@@ -13,7 +12,7 @@ from fshelpers.datasets.files.plain import finished
 from fshelpers.datasets.files.sheet import as_text, some_of
 from fshelpers.datasets.files.written import WrittenColumn
 
-_PADDED = re.compile(r"0\d+")
+_PADDED_OR_SIGNED = re.compile(r"[0+]\d+")
 
 
 def codes_of(column: Column) -> list[str]:
@@ -25,12 +24,6 @@ def as_labels(column: Column, written: WrittenColumn, labels: list[str]) -> Colu
     """The column as a category with these labels."""
     coded = column.reading.coded or column.reading.kind == "number"
     return column.read_as(written, kind="category", labels=tuple(dict.fromkeys(labels)), coded=coded)
-
-
-def distinct_labels(value_labels: dict[str, str]) -> dict[str, str]:
-    """Codes that share a value label stay apart: each such label gets its code, as in "Other (4)"."""
-    uses = Counter(value_labels.values())
-    return {code: label if uses[label] == 1 else f"{label} ({code})" for code, label in value_labels.items()}
 
 
 def with_value_labels(column: Column, written: WrittenColumn) -> Column:
@@ -51,7 +44,7 @@ def with_value_labels(column: Column, written: WrittenColumn) -> Column:
 
 
 def with_classes_as_given(column: Column, written: WrittenColumn, task: str) -> Column:
-    """A target whose classes are what a prediction should say: True and not "True", 01 and not 1."""
+    """A target whose classes are what a prediction should say: True and not "True", 01 or +1 and not 1."""
     if column.kind == "category":
         return _with_own_types(column, written)
     if column.kind != "number":
@@ -61,7 +54,7 @@ def with_classes_as_given(column: Column, written: WrittenColumn, task: str) -> 
     if distinct < 2 or not as_target(numbers, task).is_class:
         return column
     texts = {text for text in written.without(column.reading.missing) if not is_gap(text)}
-    if len(texts) == distinct and any(map(_PADDED.fullmatch, texts)):
+    if len(texts) == distinct and any(map(_PADDED_OR_SIGNED.fullmatch, texts)):
         missing = tuple(sorted({*column.reading.missing, *GAPS_AMONG_NUMBERS}))
         return column.read_as(written, kind="category", labels=tuple(sorted(texts)), missing=missing)
     if as_target(numbers).is_class:

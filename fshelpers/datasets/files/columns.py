@@ -9,16 +9,16 @@ from fshelpers.datasets.files.choices import Choices
 from fshelpers.datasets.files.codes import (
     as_labels,
     codes_of,
-    distinct_labels,
     with_classes_as_given,
     with_value_labels,
 )
 from fshelpers.datasets.files.identifiers import may_be_codes, recognise
 from fshelpers.datasets.files.infer import Column, Inference
-from fshelpers.datasets.files.numbers import decimal_meanings
+from fshelpers.datasets.files.numbers import decimal_marks_for
 from fshelpers.datasets.files.reading import ColumnReading
 from fshelpers.datasets.files.sheet import Cells, Sheet, left_out, some_of, taken
 from fshelpers.datasets.files.totals import total_rows
+from fshelpers.datasets.files.value_labels import distinct_labels
 from fshelpers.datasets.files.written import WrittenColumn
 
 
@@ -52,22 +52,26 @@ def read_column(table: Sheet, choices: Choices, position: int, cells: Cells, row
     role = choices.roles.get(position)
     if role == "drop":
         return Column(ColumnReading(name, "unread"), None, "unread", "Dropped on request.")
-    written = WrittenColumn(cells, rows, _meanings(table, choices, name))
-    declared = table.codes(name)
+    written = written_column(table, choices, position, (cells, rows))
+    declared = table.declared_for(name)
+    value_labels = distinct_labels(declared.value_labels, set(written.texts)) if declared.value_labels else {}
     marks = choices.marks(position)
-    marks += [code for code, label in declared.value_labels.items() if label in marks]
+    marks += [code for code, label in declared.value_labels.items() if label in marks or value_labels[code] in marks]
     wanted = {"categorical": "category", "numeric": "number"}.get(choices.kinds.get(position, ""))
     given = ColumnReading(
         name,
         "unread",
         position,
-        missing=tuple(sorted({*marks, *declared.missing})),
+        missing=tuple(sorted(set(marks))),
+        declared_missing=declared.missing,
+        rare_marks=declared.rare_marks,
+        period=declared.period,
         missing_ranges=declared.missing_ranges,
-        decimal=written.meanings.get(","),
+        decimal=written.decimal_marks.get(","),
         exact=wanted == "category",
     )
     na_label = bool(choices.na_label) and role in (None, "keep")
-    inference = Inference(given, written, wanted, role is not None, choices.day_first, na_label, declared.value_labels)
+    inference = Inference(given, written, wanted, role is not None, choices.day_first, na_label, declared)
     column = inference.column()
     if pd.isna(column.values).all():
         if role is not None:
@@ -75,20 +79,18 @@ def read_column(table: Sheet, choices: Choices, position: int, cells: Cells, row
         return Column(given, None, "empty", "It holds no values.")
     if not declared.value_labels or column.kind == "date":
         return column
-    value_labels = tuple(distinct_labels(declared.value_labels).items())
-    column = replace(column, reading=replace(column.reading, value_labels=value_labels))
+    column = replace(column, reading=replace(column.reading, value_labels=tuple(value_labels.items())))
     keeps_codes = wanted == "number" or role in ("weights", "event") or (role == "target" and choices.numeric_target)
     return column if keeps_codes else with_value_labels(column, written)
 
 
-def written_column(table: Sheet, choices: Choices, position: int) -> WrittenColumn:
-    """The table's cells at that position."""
-    return WrittenColumn(table.columns[position], table.rows, _meanings(table, choices, table.names[position]))
-
-
-def _meanings(table: Sheet, choices: Choices, name: str) -> dict[str, str]:
-    file = table.origin(name)
-    return decimal_meanings(file.decimal_marks, file.delimiter, choices.decimal)
+def written_column(
+    table: Sheet, choices: Choices, position: int, part: tuple[Cells, pd.Index] | None = None
+) -> WrittenColumn:
+    """The table's cells at that position, or a `part` of that column: other cells, and their rows."""
+    cells, rows = part or (table.columns[position], table.rows)
+    file = table.origin(table.names[position])
+    return WrittenColumn(cells, rows, decimal_marks_for(file.marks_shown, file.delimiter, choices.decimal))
 
 
 def _without_totals(table: Sheet, columns: list[Column], totals: list[int]) -> list[Column]:

@@ -14,6 +14,7 @@ _DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
     r"(?P<day>\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.]|\. )\d\d?\3(?:\d{4}|\d\d)|\d{4}年\d\d?月\d\d?日"
     rf"|\d\d?(?:st|nd|rd|th|\.)?[ /-]?{_MONTH}[ /,-]*(?:\d{{4}}|\d\d)|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    r"|(?:19|20)\d\dm(?:0?[1-9]|1[0-2])"
     rf"|(?:19|20)\d\d[-/]\d\d|\d\d?/(?:19|20)\d\d|{_MONTH}(?:[ -]\d{{4}}|-\d\d)|\d{{4}}[ -]?q[1-4]|q[1-4][ /-]\d{{4}})"
     r"(?:[T ,:]+(?P<clock>\d.*))?",
     re.IGNORECASE,

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fshelpers.datasets.files.numbers import is_gap, leading_number, readings
+from fshelpers.datasets.files.numbers import is_gap, leading_number, number_and_unit
 from fshelpers.datasets.files.sheet import name_key
 
 HEAD_ROWS = 50
@@ -24,7 +24,9 @@ def has_header(columns: list[pa.Array], rows: np.ndarray) -> bool:
         if len(values) <= len(others) / 2:
             recurs = pc.any(pc.equal(pc.utf8_lower(column[rows[1] :]), first.lower())).as_py()
             recurring, novel = recurring + recurs, novel + (not recurs and len(set(others)) <= len(others) / 4)
-        elif (value := leading_number(first)) is None or readings(first)[1] not in (readings(t)[1] for t in others):
+        elif (value := leading_number(first)) is None or number_and_unit(first)[1] not in (
+            number_and_unit(t)[1] for t in others
+        ):
             words += 1
         else:
             numbers.append(value)

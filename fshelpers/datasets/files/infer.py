@@ -1,8 +1,8 @@
 """The `ColumnReading` that fits a column of a first file: its kind, and how its cells are written."""
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,18 +12,19 @@ import pyarrow as pa
 from fshelpers.core.table import FEW_LEVELS
 from fshelpers.datasets.files.apply import apply
 from fshelpers.datasets.files.dates import best_orders, look_like_dates
-from fshelpers.datasets.files.labels import merge_spellings
+from fshelpers.datasets.files.labels import case_sensitive, merge_spellings
 from fshelpers.datasets.files.numbers import (
     GAP_WORDS,
     GAPS,
     GAPS_AMONG_NUMBERS,
     are_clocks,
     is_gap,
+    is_in_unit,
     is_nearly_a_number,
 )
 from fshelpers.datasets.files.plain import mark_in
 from fshelpers.datasets.files.reading import ColumnReading
-from fshelpers.datasets.files.sheet import Values
+from fshelpers.datasets.files.sheet import Declared, Values
 from fshelpers.datasets.files.written import WrittenColumn
 
 
@@ -59,7 +60,7 @@ class Inference:
     """Completes the reading `given`, which holds what the user and the file have declared.
 
     `wanted` is "number" or "category" if the user said so, and a column is `needed` if the user named it. With
-    `na_label`, "NA" among labels is one more label. `labelled` are the codes that have a value label.
+    `na_label`, "NA" among labels is one more label. `declared` is what the file says of the codes.
     """
 
     given: ColumnReading
@@ -68,7 +69,12 @@ class Inference:
     needed: bool = False
     day_first: bool | None = None
     na_label: bool = False
-    labelled: Collection[str] = ()
+    declared: Declared = field(default_factory=Declared)
+
+    @cached_property
+    def _no_gaps(self) -> set[str]:
+        """The cells that are values by the file's own word, however they look."""
+        return {*self.declared.value_labels, *self.declared.literal}
 
     def column(self) -> Column:
         """The column as it is best understood, or an error that says which cell stands in the way."""
@@ -86,7 +92,7 @@ class Inference:
         if self.wanted is None and _are_codes(cells):
             self.given = replace(self.given, missing=tuple(sorted({*self.given.missing, *GAPS_AMONG_NUMBERS})))
             return self._labels("Codes, with leading zeros or over 15 digits.", declared=True)
-        if self.written.plain is not None and not any(map(is_gap, self.labelled)):
+        if self.written.plain is not None and not any(map(is_gap, self._no_gaps)):
             return self._applied(kind="number", decimal=mark_in(cells) or self.given.decimal)
         return self._from_distinct_cells()
 
@@ -103,7 +109,7 @@ class Inference:
 
     def _from_distinct_cells(self) -> Column:
         unmarked = self.written.without(self.given.missing)
-        texts = [text for text in unmarked if not is_gap(text) or text in self.labelled]
+        texts = [text for text in unmarked if not is_gap(text) or text in self._no_gaps]
         if not texts:
             return self._labels()
         column = self._dates(texts) or self._clock(texts) or self._numbers_or_labels(texts)
@@ -140,17 +146,14 @@ class Inference:
         return None
 
     def _numbers_or_labels(self, texts: list[str]) -> Column:
-        """A cell with another unit than most is no number.
-
-        Nor is one without the unit, since 0.45 among 45% may mean two things, unless it is zero or the user said so.
-        """
+        """A cell that is not in the commonest unit is no number."""
         cells = [self.written.number(text) for text in texts]
         units = Counter(unit for by_mark, unit in cells if by_mark)
         unit = max(units, key=units.__getitem__, default="")
         optional = self.wanted == "number"
         numbers = np.full(len(texts), np.nan)
         for spot, (by_mark, own_unit) in enumerate(cells):
-            if by_mark and (own_unit == unit or (not own_unit and (optional or 0 in by_mark.values()))):
+            if by_mark and is_in_unit(by_mark, own_unit, unit, optional):
                 numbers[spot] = next(iter(by_mark.values()))
         if (words := np.isnan(numbers)).any():
             first = texts[words.argmax()]
@@ -170,16 +173,17 @@ class Inference:
     def _labels(self, note: str = "", declared: bool = False) -> Column:
         """Labels that are `declared` as such keep their spelling, and "NA" is one of them."""
         unmarked = self.written.without(self.given.missing)
-        gaps = (GAPS - {"na"} if declared else GAPS) - {code.casefold() for code in self.labelled}
+        gaps = (GAPS - {"na"} if declared else GAPS) - {code.casefold() for code in self._no_gaps}
         texts = ["" if text.casefold() in gaps else text for text in unmarked]
         has_na = "NA" in unmarked and "NA" not in texts and any(texts)
         if has_na and self.na_label:
             texts = ["NA" if cell == "NA" else text for cell, text in zip(unmarked, texts, strict=True)]
         remarks: list[str] = []
-        if not declared and not self.labelled:
+        if not declared and not self.declared.value_labels:
             texts, remarks = merge_spellings(texts, np.bincount(self.written.spots))
         note = " ".join([note, *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks)]).strip()
-        column = self._applied(note, kind="category", labels=tuple(sorted(set(texts) - {""})))
+        labels = tuple(sorted(set(texts) - {""}))
+        column = self._applied(note, kind="category", labels=labels, case_sensitive=case_sensitive(labels))
         return replace(column, remarks=tuple(remarks), has_na=has_na and not self.na_label)
 
     def _locate(self, text: str) -> str:

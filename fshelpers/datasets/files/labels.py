@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,15 @@ _FAMILIES = [
 ]
 # One letter, or letters in pairs: in A, Aa, A/a and AaBb the case is the meaning.
 _ALLELES = re.compile(r"[a-z]|(?:([a-z])\d?[/|]?\1\d?[ ;]?)+", re.IGNORECASE)
-# Codes such as AB and Ab, or WT/wt, whose case is their meaning if nothing else varies.
-_SHORT_CODE = re.compile(r"\w{1,2}|\w{1,3}[/|]\w{1,3}|(?=.*[a-z][A-Z]|[A-Z]{2,}[a-z])\w{3,4}")
-_DIGITS = re.compile(r"(-?)0*(\d+?)(?:([.,]\d*?)0*)?")
+# Two alleles with a name, as in WT/wt.
+_NAMED_ALLELES = re.compile(r"([a-z]\w{1,2})[/|]\1", re.IGNORECASE)
+# Short codes of mixed case, such as Ab, ABc, AbCd and WT/ko. Either their case is their meaning, or it is a slip.
+_MIXED_CODE = re.compile(
+    r"[A-Z][a-z]|[A-Z]{2}[a-z]|(?=.*[a-z][A-Z])\w{2,4}|[A-Z]{2,3}[/|][a-z]{2,3}|[a-z]{2,3}[/|][A-Z]{2,3}"
+)
+_KEYS_WITH_CASE = 2  # the first of `LabelFinder._keys`, which leave the letter case as it is
+_SHORT_WORDS = {"no", "ok", "on", "in", "up", "yes"}
+_DIGITS = re.compile(r"(?:\+|(-))?0*(\d+?)(?:([.,]\d*?)0*)?")
 
 
 def merge_spellings(texts: list[str], counts: np.ndarray) -> tuple[list[str], list[str]]:
@@ -32,8 +38,11 @@ def merge_spellings(texts: list[str], counts: np.ndarray) -> tuple[list[str], li
     """
     family = _family(texts)
     keys = [_key(text, family) for text in texts]
-    if not family and len(set(keys) - {""}) == 1 and any(_SHORT_CODE.fullmatch(_without_stop(text)) for text in texts):
-        keys = [_without_stop(text) for text in texts]
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
+        groups[key][_without_stop(text)] += count
+    codes = {key for key, rows in groups.items() if not family and len(rows) > 1 and _are_codes(key, rows)}
+    keys = [_without_stop(text) if key in codes else key for key, text in zip(keys, texts, strict=True)]
     if family is _TRUTH:  # a word says more than a digit, however rare it is
         counts = np.where([text.isdecimal() for text in texts], 0, counts)
     spelling: dict[str, str] = {}
@@ -48,15 +57,34 @@ def merge_spellings(texts: list[str], counts: np.ndarray) -> tuple[list[str], li
     return labels, notes
 
 
+def _are_codes(key: str, rows: Counter[str]) -> bool:
+    """Whether spellings that differ in case, each with its number of `rows`, are codes and not one word.
+
+    A single row of another spelling is a slip, unless the spellings are alleles or are all four of AB, Ab, aB and ab.
+    """
+    if _NAMED_ALLELES.fullmatch(key):
+        return True
+    if key in _SHORT_WORDS or not any(map(_MIXED_CODE.fullmatch, rows)):
+        return False
+    return sum(count > 1 for count in rows.values()) > 1 or (len(key) == 2 and len(rows) == 4)
+
+
+def case_sensitive(labels: Collection[str]) -> tuple[str, ...]:
+    """The labels that a cell in another letter case must not be taken for."""
+    spellings = Counter(map(_folded, labels))
+    return tuple(label for label in labels if spellings[_folded(label)] > 1 or _NAMED_ALLELES.fullmatch(label))
+
+
 class LabelFinder:
     """Finds the label that a cell stands for, among the `known` ones.
 
     Even an `exact` label is found as 20 for 020, since saving a file again is enough to cause that.
     """
 
-    def __init__(self, labels: Iterable[Label], exact: bool) -> None:
+    def __init__(self, labels: Iterable[Label], exact: bool, case_sensitive: Iterable[str] = ()) -> None:
         self.known = {str(label): label for label in labels}
         self.exact = exact
+        self.case_sensitive = set(case_sensitive)
 
     def find(self, text: str) -> Label | None:
         """The label that is spelt most like the cell, or None if there is none or there could be several."""
@@ -82,13 +110,19 @@ class LabelFinder:
     def _by_key(self) -> list[dict[str, list[Label]]]:
         indexes: dict[int, dict[str, list[Label]]] = defaultdict(lambda: defaultdict(list))
         for text, label in self.known.items():
-            for looseness, key in enumerate(self._keys(tidy(text))):
+            keys = self._keys(tidy(text))
+            for looseness, key in enumerate(keys[:_KEYS_WITH_CASE] if text in self.case_sensitive else keys):
                 indexes[looseness][key].append(label)
         return list(indexes.values())
 
 
+def is_numeral(text: str) -> bool:
+    """Whether the text is a number and nothing else."""
+    return bool(_DIGITS.fullmatch(text))
+
+
 def plain_digits(text: str) -> str:
-    """A number without the zeros that programs add and strip at either end. Other text is unchanged."""
+    """A number without the plus sign and the zeros that programs add and strip. Other text is unchanged."""
     if not (parts := _DIGITS.fullmatch(text)):
         return text
     sign, whole, fraction = parts.groups("")

@@ -3,20 +3,24 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fshelpers.core.messages import nearest_names
-from fshelpers.datasets.files.codes import distinct_labels
+from fshelpers.datasets.files.formats.statistical import READERS, needs_an_encoding
 from fshelpers.datasets.files.joins import with_joins
 from fshelpers.datasets.files.layout import AbsentColumnError, find_table
-from fshelpers.datasets.files.numbers import decimal_meanings, marks_shown
+from fshelpers.datasets.files.numbers import decimal_marks_for, marks_shown
 from fshelpers.datasets.files.options import FileOptions, listed
 from fshelpers.datasets.files.reading import ColumnReading, Reading
-from fshelpers.datasets.files.sheet import Cells, Sheet, name_key, some_of, tidy
+from fshelpers.datasets.files.sheet import Cells, Sheet, as_text, name_key, some_of, tidy
 from fshelpers.datasets.files.sources import Source, is_path, is_workbook, read_source
+from fshelpers.datasets.files.value_labels import for_codes_or_labels, may_be_confused, with_own_labels
+from fshelpers.datasets.files.written import WrittenColumn
 
 LEAST_EVIDENCE = 3  # different cells with another decimal mark, before a file that looks unchanged is believed
 
@@ -75,6 +79,9 @@ def _attempts(source: Source, reading: Reading, given: dict[str, Any]) -> list[F
     trained = replace(reading.options, **given)
     if not is_workbook(source):
         trained = replace(trained, sheet=fresh.sheet)
+    path = Path(str(source)).expanduser()
+    if trained.encoding != fresh.encoding and path.suffix.lower() in READERS and needs_an_encoding(path):
+        fresh = replace(fresh, encoding=trained.encoding)
     options = [fresh, replace(fresh, transpose=trained.transpose), replace(trained, delimiter=fresh.delimiter), trained]
     if trained.sheet is not None:  # several sheets may have the same columns
         options.insert(0, replace(fresh, sheet=trained.sheet))
@@ -113,28 +120,41 @@ def for_this_file(
 ) -> tuple[ColumnReading, dict[str, str]]:
     """A column's reading with what this file or the caller says otherwise, and how the file writes decimals."""
     column = reading.column(name)
-    meanings = _meanings(column, reading, table, position, given.get("decimal"))
-    value_labels = dict(column.value_labels)
-    for code, label in distinct_labels(table.codes(table.names[position]).value_labels).items():
-        if label.removesuffix(f" ({code})") != value_labels.get(code, "").removesuffix(f" ({code})"):
-            value_labels[code] = label
+    decimal_marks = _later_decimal_marks(column, reading, table, position, given.get("decimal"))
     day_first = given.get("day_first", column.day_first)
-    column = replace(column, decimal=meanings.get(","), day_first=day_first, value_labels=tuple(value_labels.items()))
-    return column, meanings
+    column = replace(column, decimal=decimal_marks.get(","), day_first=day_first)
+    if name == reading.event and column.value_labels:  # a stored reading may not say so
+        column = replace(column, keeps_codes=True)
+    if own := table.declared_for(table.names[position]).value_labels:
+        column = with_own_labels(column, own)
+    elif may_be_confused(column):
+        column = for_codes_or_labels(column, _distinct_cells(table, position))
+    return column, decimal_marks
 
 
-def _meanings(
+def _distinct_cells(table: Sheet, position: int) -> set[str]:
+    """Those of the whole column, even if it comes in parts, and the levels of a categorical that no row holds."""
+    texts: set[str] = set()
+    parts = table.parts([position], None) if table.parts else [(table.rows, [table.columns[position]])]
+    for rows, (cells,) in parts:
+        texts.update(WrittenColumn(cells, rows, {}).texts)
+        if isinstance(cells, pd.Series) and cells.dtype == "category":
+            texts.update(as_text(cells.cat.categories).to_pylist())
+    return texts
+
+
+def _later_decimal_marks(
     column: ColumnReading, reading: Reading, table: Sheet, position: int, decimal: str | None
 ) -> dict[str, str]:
     """The training file's decimal mark holds, unless this file clearly has another."""
     file = table.origin(table.names[position])
-    shown = file.decimal_marks
+    shown = file.marks_shown
     resaved = file.delimiter != reading.options.delimiter
-    unaided = decimal_meanings(shown, file.delimiter, decimal)
+    unaided = decimal_marks_for(shown, file.delimiter, decimal)
     if decimal:
         return unaided
     if column.decimal is None:
-        return _own_meanings(table.columns[position]) or unaided
+        return _own_decimal_marks(table.columns[position]) or unaided
     if resaved and not shown:
         return {sign: meant for sign, meant in unaided.items() if meant == column.decimal}
     other = "." if column.decimal == "," else ","
@@ -142,7 +162,7 @@ def _meanings(
     return dict.fromkeys(".,", other if overruled else column.decimal)
 
 
-def _own_meanings(cells: Cells) -> dict[str, str]:
+def _own_decimal_marks(cells: Cells) -> dict[str, str]:
     """The decimal mark that a column's own cells show, if they show just one."""
     if not isinstance(cells, pa.Array) or not pc.any(pc.match_substring(cells, ",")).as_py():
         return {}

@@ -133,10 +133,10 @@ class KnownTable:
             names.append(str(self.reading.weights))
         elif target and self.reading.weights is not None:
             self.sheet.notes.append(f"The new table has no column {self.reading.weights!r}, so its rows count equally.")
-        self.meanings: dict[str, dict[str, str]] = {}
+        self.decimal_marks: dict[str, dict[str, str]] = {}
         self.deviations: dict[str, Deviations] = {}
         for name in names:
-            column, self.meanings[name] = for_this_file(self.reading, name, self.sheet, found[name], given)
+            column, self.decimal_marks[name] = for_this_file(self.reading, name, self.sheet, found[name], given)
             self.deviations[name] = Deviations(column)
         self.identifiers = [name for name in self.reading.identifiers if name in found]
         self.positions = {name: found[name] for name in [*names, *self.identifiers]}
@@ -168,7 +168,7 @@ class KnownTable:
         return NewRows(X, identifiers, target_of(self.reading, values, index), notes, weights)
 
     def _values(self, name: str, cells: Cells, rows: pd.Index) -> Values:
-        written = WrittenColumn(cells, rows, self.meanings[name])
+        written = WrittenColumn(cells, rows, self.decimal_marks[name])
         parsed = apply(self.deviations[name].reading, written)
         self.deviations[name].add(parsed, written)
         return finished(parsed.values) if isinstance(parsed.values, np.ndarray) else parsed.values

@@ -27,6 +27,7 @@ _WITH_UNIT = re.compile(
     rf"([+-]?)({_CURRENCY}|) ?([+-]?[\d.,](?:[\d.,'’ ]*\d)?)( ?(?:[%‰°$£¥₠-₿]|(?![eE][+-]?\d)[^\W\d_])\S{{0,15}})?"
 )
 _CLOCK = re.compile(r"-?\d{1,6}:[0-5]\d(?::[0-5]\d)?(?:\.\d+)?")
+_DAYS_AND_CLOCK = re.compile(r"(-?)(\d+) (\d\d?:.*)")
 _NEARLY_A_NUMBER = re.compile(r"[<>≤≥~]=? ?-?[\d.,]+|-?[\d.,]+ ?[^\W\d_]{2,}")
 
 
@@ -46,14 +47,19 @@ def are_clocks(texts: list[str]) -> bool:
 
 
 def parse_clock(text: str) -> float | None:
-    """A time of day or a duration in the unit of its first part; None if the cell is not one."""
+    """A time of day or a duration in the unit of its first part; None if the cell is not one.
+
+    SPSS writes days before the hours: 1 06:00 is 30.
+    """
+    if (parts := _DAYS_AND_CLOCK.fullmatch(text)) and (hours := parse_clock(parts[3])) is not None:
+        return (-1 if parts[1] else 1) * (24 * int(parts[2]) + hours)
     if not _CLOCK.fullmatch(text):
         return None
     size = sum(abs(float(part)) / 60**place for place, part in enumerate(text.split(":")))
     return -size if text.startswith("-") else size
 
 
-def readings(text: str) -> tuple[dict[str, float], str]:
+def number_and_unit(text: str) -> tuple[dict[str, float], str]:
     """The cell's value under each decimal mark that makes sense of it, and its unit or currency."""
     text, unit = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-"), ""
     if text[:1] + text[-1:] == "()":  # as accountants write a negative
@@ -69,9 +75,17 @@ def readings(text: str) -> tuple[dict[str, float], str]:
     }, unit
 
 
+def is_in_unit(by_mark: dict[str, float], written: str, unit: str, optional: bool) -> bool:
+    """Whether a number, with the unit `written` beside it, is in the column's `unit`.
+
+    One without a unit is not, since 0.45 among 45% may mean two things, unless it is zero or the unit is `optional`.
+    """
+    return written == unit or (not written and (optional or 0 in by_mark.values()))
+
+
 def leading_number(text: str) -> float | None:
-    """The cell's value under any reading, for telling names from values."""
-    return next(iter(readings(text)[0].values()), None)
+    """The cell's value under either decimal mark, for telling names from values."""
+    return next(iter(number_and_unit(text)[0].values()), None)
 
 
 def marks_shown(columns: list[pa.Array]) -> Counter[str]:
@@ -83,7 +97,7 @@ def marks_shown(columns: list[pa.Array]) -> Counter[str]:
     return +Counter({mark: found.true_count for mark, found in only.items()})
 
 
-def decimal_meanings(shown: Counter[str], delimiter: str | None, decimal: str | None) -> dict[str, str]:
+def decimal_marks_for(shown: Counter[str], delimiter: str | None, decimal: str | None) -> dict[str, str]:
     """The decimal mark by which to read 1.234 (under ".") and 1,234 (under ","), where the table settles it."""
     marks = {decimal} if decimal else set(shown)
     if len(marks) == 1 and (decimal or marks == {"."} or delimiter != ","):

@@ -45,6 +45,7 @@ def read_event(
     coding = next(((event, both) for event, both in _PLAIN_CODINGS.items() if folded <= set(both)), None)
     if coding:  # TRUE is then found as true, even in a column that the user named as categorical
         column = replace(column, reading=replace(column.reading, exact=False))
+    column = replace(column, reading=replace(column.reading, keeps_codes=bool(value_labels)))
     column = as_labels(column, written, coding[1] if coding else levels)
     if value is None:
         if coding is None or _NAMED_AS_NO_EVENT.search(f"{name} {value_labels.get('1', '')}"):

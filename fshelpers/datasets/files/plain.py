@@ -13,11 +13,11 @@ from fshelpers.datasets.files.sheet import Values
 _COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
 
 
-def plain_numbers(cells: pa.Array, meanings: dict[str, str]) -> np.ndarray | None:
+def plain_numbers(cells: pa.Array, decimal_marks: dict[str, str]) -> np.ndarray | None:
     """The fast way, for a column that is spelt as programs spell numbers, with either decimal mark."""
-    if meanings.get(",") == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
+    if decimal_marks.get(",") == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
         return _cast(pc.replace_substring(cells, ",", "."))
-    if meanings.get(".") != "." and pc.any(pc.match_substring_regex(cells, TWO_MEANINGS)).as_py():
+    if decimal_marks.get(".") != "." and pc.any(pc.match_substring_regex(cells, TWO_MEANINGS)).as_py():
         return None
     return _cast(cells)
 

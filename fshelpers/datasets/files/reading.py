@@ -10,6 +10,7 @@ import pandas as pd
 from fshelpers.core.disclosure import may_be_named
 from fshelpers.core.messages import nearest_names
 from fshelpers.datasets.dataset import Dataset
+from fshelpers.datasets.files.numbers import leading_number
 from fshelpers.datasets.files.options import FileOptions
 
 FORMAT = 2
@@ -24,11 +25,12 @@ class ColumnReading:
     Attributes
     ----------
     name : str
-    kind : {"number", "category", "date"}
+    kind : {"number", "category", "date", "unread"}
+        A column is "unread" until its kind is inferred, and stays so if it is dropped or empty.
     position : int
         From 0. It finds the column in a file without a header.
     missing : tuple of str
-        The marks of a missing value that the user or the file declared.
+        The marks of a missing value that the user gave, in any letter case.
     decimal : str or None
         The decimal mark, if the training file showed one.
     unit : str
@@ -42,7 +44,7 @@ class ColumnReading:
     exact : bool
         Whether labels are taken as they are written, without mending their spelling.
     value_labels : tuple of pairs
-        The codes of an SPSS or Stata file, each with its label.
+        The codes of an SPSS or Stata file, each with its label. That is "" if too few rows held it.
     pooled : bool
         Whether the category also had labels that too few rows held for them to be recorded.
     missing_ranges : tuple of pairs
@@ -51,6 +53,18 @@ class ColumnReading:
         Whether the user said that a number without the `unit` is in that unit too.
     coded : bool
         Whether a category's cells were numbers, so that 1000, 1000.0 and 1e3 are one label.
+    declared_missing : tuple of str
+        The codes that an SPSS or Stata file declared missing, and their labels. Those of a duration are in seconds.
+    keeps_codes : bool
+        Whether a category's levels are the codes and not their value labels, as those of an event are.
+    holds_labels : bool
+        Whether the file at hand was found to hold value labels where the training file held their codes.
+    case_sensitive : tuple of str
+        The labels that are another label in another letter case, such as AB beside Ab.
+    period : str
+        The display format of Stata's weeks, months, quarters or half years, which an export may hold as numbers.
+    rare_marks : tuple of str
+        The labels among `declared_missing` that too few rows held for a saved study to record them.
     """
 
     name: str
@@ -68,16 +82,37 @@ class ColumnReading:
     missing_ranges: tuple[tuple[float, float], ...] = ()
     unit_optional: bool = False
     coded: bool = False
+    declared_missing: tuple[str, ...] = ()
+    keeps_codes: bool = False
+    holds_labels: bool = False
+    case_sensitive: tuple[str, ...] = ()
+    period: str = ""
+    rare_marks: tuple[str, ...] = ()
+
+    def without_rare_marks(self) -> "ColumnReading":
+        """The reading without the labels of missing values that too few rows held. Their codes stay missing."""
+        if not self.rare_marks:
+            return self
+        marks = tuple(mark for mark in self.declared_missing if mark not in self.rare_marks)
+        return replace(self, declared_missing=marks, rare_marks=())
 
     def without_rare_labels(self, values: pd.Series) -> "ColumnReading":
         """The reading without the labels that too few of the column's `values` hold."""
         counts = values.value_counts()
         common = {str(label) for label in counts.index[may_be_named(counts.to_numpy())]}
         rare = {str(label) for label in self.labels} - common
+        numbers = {leading_number(label) for label in common} - {None}
+        # A rare label's code is forgotten too, unless it would then be taken for a label that is spelt like it.
+        value_labels = tuple(
+            (code, "" if label in rare else label)
+            for code, label in self.value_labels
+            if label not in rare or code in common or leading_number(code) in numbers
+        )
         return replace(
             self,
             labels=tuple(label for label in self.labels if str(label) in common),
-            value_labels=tuple(pair for pair in self.value_labels if pair[1] not in rare),
+            value_labels=value_labels,
+            case_sensitive=tuple(label for label in self.case_sensitive if label in common),
             pooled=self.pooled or bool(rare),
         )
 
@@ -149,7 +184,7 @@ class Reading:
             column.without_rare_labels(features[column.name]) if column.labels and column.name in features else column
             for column in self.columns
         ]
-        return replace(self, columns=tuple(columns))
+        return replace(self, columns=tuple(column.without_rare_marks() for column in columns))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for `json.dumps`."""

@@ -36,11 +36,17 @@ Part: TypeAlias = tuple[pd.Index, list[Cells]]
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file says of one column's codes: their labels, and which codes or ranges mark a missing value."""
+    """What a file says of one column's codes: their labels, and which codes or ranges mark a missing value.
+
+    `literal` are labels that look like a missing value but are none. The last two are as in `ColumnReading`.
+    """
 
     value_labels: dict[str, str] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
     missing_ranges: tuple[tuple[float, float], ...] = ()
+    literal: tuple[str, ...] = ()
+    period: str = ""
+    rare_marks: tuple[str, ...] = ()
 
 
 @dataclass
@@ -86,7 +92,7 @@ class Sheet:
     sampling_weights: np.ndarray | None = None
     parts: Callable[[list[int], np.ndarray | None], Iterator[Part]] | None = None
 
-    def codes(self, name: str) -> Declared:
+    def declared_for(self, name: str) -> Declared:
         """What the file says of the column's codes, which for most formats is nothing."""
         return self.declared.get(name) or Declared()
 
@@ -95,7 +101,7 @@ class Sheet:
         return self.joined.get(name, self)
 
     @cached_property
-    def decimal_marks(self) -> Counter[str]:
+    def marks_shown(self) -> Counter[str]:
         """For each decimal mark, how many different cells of this file show it beyond doubt."""
         own = [cells for name, cells in zip(self.names, self.columns, strict=True) if name not in self.joined]
         return marks_shown([cells for cells in own if isinstance(cells, pa.Array)])

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.datasets.files.dates import DatesByOrder, parse_dates
-from fshelpers.datasets.files.numbers import readings
+from fshelpers.datasets.files.numbers import number_and_unit
 from fshelpers.datasets.files.plain import plain_numbers
 from fshelpers.datasets.files.sheet import Cells, as_text, tidy
 
 
 class WrittenColumn:
-    """The `cells` in some `rows` of a file. `meanings` gives that file's decimal mark, as in `decimal_meanings`."""
+    """The `cells` in some `rows` of a file. `decimal_marks` are that file's, as `decimal_marks_for` gives them."""
 
-    def __init__(self, cells: Cells, rows: pd.Index, meanings: dict[str, str]) -> None:
+    def __init__(self, cells: Cells, rows: pd.Index, decimal_marks: dict[str, str]) -> None:
         self.cells = cells
         self.rows = rows
-        self.meanings = meanings
+        self.decimal_marks = decimal_marks
         self.dtype_kind = cells.dtype.kind if isinstance(cells, pd.Series) else None
         self._numbers: dict[str, tuple[dict[str, float], str]] = {}
         self._dates: dict[tuple[str, ...], DatesByOrder] = {}
@@ -26,7 +26,7 @@ class WrittenColumn:
     def number(self, text: str) -> tuple[dict[str, float], str]:
         """A cell's value under each decimal mark that makes sense of it, and its unit."""
         if text not in self._numbers:
-            self._numbers[text] = readings(text)
+            self._numbers[text] = number_and_unit(text)
         return self._numbers[text]
 
     def dates(self, texts: list[str]) -> DatesByOrder:
@@ -38,7 +38,7 @@ class WrittenColumn:
     @cached_property
     def plain(self) -> np.ndarray | None:
         """The numbers, if the cells are text that spells them as programs do."""
-        return None if self.dtype_kind else plain_numbers(self.cells, self.meanings)
+        return None if self.dtype_kind else plain_numbers(self.cells, self.decimal_marks)
 
     @cached_property
     def _encoded(self) -> tuple[list[str], np.ndarray]:

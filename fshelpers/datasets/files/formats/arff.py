@@ -53,7 +53,7 @@ def read_arff(path: Path, encoding: str) -> Sheet:
     columns = [_typed(cells, attribute) for cells, attribute in zip(texts, attributes, strict=True)]
     table = typed_sheet([attribute.name for attribute in attributes], columns, pd.Index(rows))
     declared = {
-        name: Declared({"?": "?"})  # it stood in quotes, and with a value label it is not taken for a missing value
+        name: Declared(literal=("?",))  # it stood in quotes
         for name, cells, attribute in zip(table.names, texts, attributes, strict=True)
         if attribute.kind in ("nominal", "string") and pc.any(pc.equal(cells, "?")).as_py()
     }

@@ -60,6 +60,12 @@ def from_stata(numbers: pd.Series, display_format: str) -> pd.Series | None:
     return pd.Series(days.astype("datetime64[us]"), index=numbers.index).where(numbers.notna())
 
 
+def counts_periods(display_format: str) -> bool:
+    """Whether the format is one of Stata's for weeks, months, quarters or half years."""
+    parts = _STATA.fullmatch(display_format)
+    return parts is not None and parts[1] in ("w", *_MONTHS_A_PERIOD)
+
+
 def _dates(seconds: pd.Series, origin: str) -> pd.Series:
     elapsed = np.round(seconds.to_numpy() * 1000).astype("timedelta64[ms]")
     return pd.Series(np.datetime64(origin, "us") + elapsed, index=seconds.index)
