@@ -23,11 +23,11 @@ dependencies:
   - platformdirs>=4
   - psutil>=5.9
   - pyarrow>=16
-  - pyreadstat>=1.2.8
+  - pyreadstat>=1.3.4
   - python-calamine>=0.4
   - pyyaml>=6.0.1
-  - scikit-learn>=1.6
-  - scipy>=1.13
+  - scikit-learn>=1.6.1
+  - scipy>=1.15
   - seaborn-base>=0.13.2
   - threadpoolctl>=3.5
   - tqdm>=4.66

@@ -17,7 +17,7 @@ from fshelpers.core.types import Estimator, FeatureNames
 from fshelpers.datasets.bundled import bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import column_name, files_of, load_table
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.models.fitting import task_for
 from fshelpers.models.metrics import Metric, read_metric
@@ -100,7 +100,9 @@ class Question:
         more["aside"] = [name for name in [*more.get("aside", []), *roles.values()] if name in self.data.X.columns]
         question = replace(self, **roles)
         if any(more.values()):
-            options = self.options | {name: _as_list(self.options.get(name)) + new for name, new in more.items() if new}
+            options = self.options | {
+                name: _option_values(self.options.get(name)) + new for name, new in more.items() if new
+            }
             data, loading = _load(self.source, options)
             for earlier in self.left_out:
                 data = leave_out(data, earlier, self.task)
@@ -136,7 +138,7 @@ def ask(
     for argument, column in {"target": target, "groups": groups, "time": time}.items():
         if not isinstance(column, str | int | None) or column is False or (column is True and argument != "time"):
             raise ValueError(f"{argument} takes the name of a column. Add its values to the table, and name that.")
-    for kind in (as_is := listed(as_is)):
+    for kind in (as_is := as_list(as_is)):
         check_choice("as_is (--as-is)", kind, SAFEGUARDS)
     check_count("seed", seed, 0)
     if max_features is not None:
@@ -144,7 +146,7 @@ def ask(
     task = task_for(task, [model], metric)
     if task == "survival":
         task = "auto"  # the event says so, and without one the metric is refused
-    keep, adjust = listed(keep), listed(adjust)
+    keep, adjust = as_list(keep), as_list(adjust)
     given = {
         "target": target,
         "task": None if task == "auto" else task,
@@ -153,7 +155,7 @@ def ask(
     }
     options = {name: value for name, value in (given | reading).items() if not _is_unset(value)}
     data, loading = _load(source, options)
-    joins = listed(options.get("join", ()))
+    joins = as_list(options.get("join", ()))
     return Question(
         data,
         loading,
@@ -178,10 +180,10 @@ def ask(
     )
 
 
-def _as_list(value: Any) -> list[Any]:
+def _option_values(value: Any) -> list[Any]:
     if isinstance(value, Mapping):
-        return [f"{column}={code}" for column, codes in value.items() for code in listed(codes)]
-    return listed(value)
+        return [f"{column}={code}" for column, codes in value.items() for code in as_list(codes)]
+    return as_list(value)
 
 
 def _is_unset(value: Any) -> bool:

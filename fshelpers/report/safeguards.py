@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.datasets.files import column_name
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.report.data_checks import Remedy, Trap, find_traps
 from fshelpers.report.data_checks.copies import linked
 from fshelpers.report.data_checks.trap import flag
@@ -53,7 +53,7 @@ def _remedy(trap: Trap, question: Question) -> Remedy | None:
     if remedy is None:
         return None
     if trap.kind == "codes":
-        as_numbers = {column_name(question.data, typed) for typed in listed(question.options.get("numeric"))}
+        as_numbers = {column_name(question.data, typed) for typed in as_list(question.options.get("numeric"))}
         return None if question.options.get("codes") is False or as_numbers & set(trap.columns) else remedy
     names_a_column = trap.kind == "groups" or isinstance(remedy.options.get("time"), str)
     if names_a_column and trap.columns[0] in [*question.keep, *question.adjust]:

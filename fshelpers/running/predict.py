@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.report.api import load_study
 from fshelpers.report.outputs import move_output, refuse_to_replace
 from fshelpers.report.ownership import csv_header, file_hash
@@ -18,7 +18,7 @@ def write_predictions(
     """Write the whole CSV file or nothing. Return where it went, its number of rows, and what was new in them."""
     if out.is_dir() or out.suffix.lower() in (".xlsx", ".xls", ".parquet"):
         raise ValueError(f"Predictions are written as CSV, which {out} cannot be. Give --out a name such as new.csv.")
-    if any(out.resolve() == Path(path).expanduser().resolve() for path in [source, *listed(reading.get("join"))]):
+    if any(out.resolve() == Path(path).expanduser().resolve() for path in [source, *as_list(reading.get("join"))]):
         raise ValueError(f"The predictions would overwrite their own input, {out}. Choose another file with --out.")
     study = load_study(folder)
     model = study.require_model()

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.report.folder import (
     FAILED,
     NOTEBOOK,
@@ -41,7 +41,7 @@ def write_report(
     any other failure raises `NotebookError` and leaves its partial notebook as failed.ipynb.
     """
     out = Path(out).resolve()
-    read = listed([source, parameters.get("test"), *listed((reading or {}).get("join"))])
+    read = as_list([source, parameters.get("test"), *as_list((reading or {}).get("join"))])
     inputs = [Path(cwd or ".") / Path(path).expanduser() for path in read]
     check_folder(study_record(out), inputs)
     check_writable(out)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.datasets.files.sheet import Sheet, as_text, tidy
 
 
@@ -43,7 +43,7 @@ def named_by(table: Sheet, **arguments: object) -> dict[int, str]:
     """For each column that is named, the argument that names it. The arguments exclude each other."""
     chosen: dict[int, str] = {}
     for argument, wanted in arguments.items():
-        for position in (table.find(column, argument) for column in listed(wanted)):
+        for position in (table.find(column, argument) for column in as_list(wanted)):
             if chosen.setdefault(position, argument) != argument:
                 raise ValueError(
                     f"Column {table.names[position]!r} is given as both {chosen[position]} and {argument}. Choose one."
@@ -54,9 +54,9 @@ def named_by(table: Sheet, **arguments: object) -> dict[int, str]:
 def sentinels(table: Sheet, missing: object) -> dict[int | None, list[str]]:
     """The argument `missing`, by position."""
     if isinstance(missing, Mapping):
-        pairs = [(column, code) for column, codes in missing.items() for code in listed(codes)]
+        pairs = [(column, code) for column, codes in missing.items() for code in as_list(codes)]
     else:
-        split = [(str(code).rpartition("="), code) for code in listed(missing)]
+        split = [(str(code).rpartition("="), code) for code in as_list(missing)]
         pairs = [(column, rest) if column.strip("<>") else (None, code) for (column, _, rest), code in split]
     found = defaultdict(list)
     for column, code in pairs:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fshelpers.datasets.files.formats.frames import series_cells
 from fshelpers.datasets.files.keys import Matcher, key_columns
-from fshelpers.datasets.files.options import FileOptions, listed
+from fshelpers.datasets.files.options import FileOptions, as_list
 from fshelpers.datasets.files.sheet import Part, Sheet, check_size, distinct_names, name_key, stacked, taken
 from fshelpers.datasets.files.sources import Source, is_path, read_source
 
@@ -25,13 +25,13 @@ def with_joins(
 
     A source that has none of the `needed` columns is passed over, so that one list of files serves two cohorts.
     """
-    if listed(key) and not listed(sources) and needed is None:
+    if as_list(key) and not as_list(sources) and needed is None:
         raise ValueError("key says how to join another file, but none is given. Name it with join (--join).")
-    if listed(sources):
+    if as_list(sources):
         table = _with_index(table)
-    for name, other in _read_all(listed(sources), encoding):
+    for name, other in _read_all(as_list(sources), encoding):
         if needed is None or set(map(name_key, needed)) & set(map(name_key, other.names)):
-            table = _joined(table, other, name, listed(key))
+            table = _joined(table, other, name, as_list(key))
     return table
 
 

@@ -10,7 +10,7 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.assemble import assemble
 from fshelpers.datasets.files.choices import Choices, named_by, sentinels, split_event
 from fshelpers.datasets.files.joins import with_joins
-from fshelpers.datasets.files.options import FileOptions, listed
+from fshelpers.datasets.files.options import FileOptions, as_list
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.datasets.files.sampling import sampled
 from fshelpers.datasets.files.sheet import Sheet
@@ -123,7 +123,7 @@ def load_table(
         raise ValueError("With event, the target is the follow-up time. Name that column, and leave out task.")
     options = FileOptions(sheet, header, skip_rows, delimiter, decimal, day_first, encoding, transpose)
     table = read_source(source, options, clue=target)
-    if not transpose and looks_transposed(table, None if listed(join) else target):
+    if not transpose and looks_transposed(table, None if as_list(join) else target):
         table.notes.append(HINT)
     found = replace(options, delimiter=table.delimiter, header=None if table.has_header else False)
     if isinstance(source, Dataset):
@@ -143,7 +143,7 @@ def load_table(
     choices = Choices(roles, kinds, sentinels(table, missing), task, event_value, codes, na_label, decimal, day_first)
     name = Path(str(source)).name if is_path(source) else "table"
     data = assemble(name, sampled(table, choices, max_rows), choices, keep_index=not is_path(source))
-    data = replace(data, reading=replace(reading_of(data), options=found, key=tuple(map(str, listed(key)))))
+    data = replace(data, reading=replace(reading_of(data), options=found, key=tuple(map(str, as_list(key)))))
     return _in_place_of(source, data) if isinstance(source, Dataset) else data
 
 

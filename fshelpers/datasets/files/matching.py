@@ -15,7 +15,7 @@ from fshelpers.datasets.files.formats.statistical import READERS, needs_an_encod
 from fshelpers.datasets.files.joins import with_joins
 from fshelpers.datasets.files.layout import AbsentColumnError, find_table
 from fshelpers.datasets.files.numbers import decimal_marks_for, marks_shown
-from fshelpers.datasets.files.options import FileOptions, listed
+from fshelpers.datasets.files.options import FileOptions, as_list
 from fshelpers.datasets.files.reading import ColumnReading, Reading
 from fshelpers.datasets.files.sheet import Cells, Sheet, as_text, name_key, some_of, tidy
 from fshelpers.datasets.files.sources import Source, is_path, is_workbook, read_source
@@ -35,7 +35,7 @@ def open_known(
         _require(table, reading, names)
         raise ValueError("The table has a header but no rows of data. Check the export.")
     present = positions_of(table.names, reading)
-    useful = listed([*names, reading.weights]) if reading.target in names else names
+    useful = as_list([*names, reading.weights]) if reading.target in names else names
     absent = [name for name in useful if name not in present]
     table = with_joins(table, given.get("join"), given.get("key") or reading.key, encoding, needed=absent)
     _require(table, reading, names)

@@ -11,7 +11,7 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.apply import apply
 from fshelpers.datasets.files.deviations import Deviations
 from fshelpers.datasets.files.matching import for_this_file, open_known, positions_of
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.datasets.files.outcomes import check_amounts, target_of
 from fshelpers.datasets.files.plain import finished
 from fshelpers.datasets.files.reading import Reading, reading_of
@@ -121,11 +121,11 @@ class KnownTable:
         if target and self.reading.target is None:
             raise ValueError("The training table had no target, so none can be read.")
         given = {name: value for name, value in options.items() if value is not None}
-        self.features = listed(columns)
+        self.features = as_list(columns)
         self.target = target
         self.keep_index = not is_path(source)
         self.rows_read = 0
-        outcome = listed([self.reading.target, self.reading.event]) if target else []
+        outcome = as_list([self.reading.target, self.reading.event]) if target else []
         names = [self.reading.column(name).name for name in [*self.features, *outcome]]
         self.sheet = open_known(source, self.reading, names, given, most_cells)
         found = positions_of(self.sheet.names, self.reading)

@@ -46,7 +46,7 @@ class FileOptions:
         return "\t" if self.delimiter in ("tab", r"\t") else self.delimiter
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """An argument that takes one value or several, as a list."""
     single = isinstance(value, str) or hasattr(value, "columns") or not isinstance(value, Iterable)
     items = [value] if single else value

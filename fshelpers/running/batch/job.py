@@ -10,7 +10,7 @@ from typing import Any
 from fshelpers import __version__
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.bundled import bundled_names
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.report.scratch import scratch_folder
 from fshelpers.running.batch.inputs import Input
 from fshelpers.running.batch.job_folder import TRACEBACK
@@ -50,7 +50,7 @@ class Job:
     @property
     def paths(self) -> list[str]:
         """Each file or folder that the job reads, as the batch file gives it."""
-        return list(dict.fromkeys([*listed(self.own_table), *files_in(self.options)]))
+        return list(dict.fromkeys([*as_list(self.own_table), *files_in(self.options)]))
 
     def moved(self, places: dict[str, str]) -> "Job":
         """The same job, with each of its `paths` replaced."""
@@ -62,7 +62,7 @@ class Job:
 
 def files_in(options: dict[str, Any]) -> list[str]:
     """The paths among a job's options."""
-    return [path for value in _naming_files(options).values() for path in listed(value)]
+    return [path for value in _naming_files(options).values() for path in as_list(value)]
 
 
 def _naming_files(options: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.files import files_of
-from fshelpers.datasets.files.options import listed
+from fshelpers.datasets.files.options import as_list
 from fshelpers.report.ownership import file_hash
 from fshelpers.running.batch.cluster import on_cluster
 from fshelpers.running.batch.index import check_index, latest_index, write_index
@@ -93,5 +93,5 @@ class Batch:
 
 def _to_hand_over(error: str, job: Job) -> str:
     """The error may still quote what the batch file says. The terminal gets it whole."""
-    given = [job.table, job.target, *(value for values in job.options.values() for value in listed(values))]
+    given = [job.table, job.target, *(value for values in job.options.values() for value in as_list(values))]
     return error_to_hand_over(error, [str(value) for value in given])
