@@ -23,7 +23,7 @@ dependencies:
   - platformdirs>=4
   - psutil>=5.9
   - pyarrow>=16
-  - pyreadstat>=1.3.4
+  - pyreadstat>=1.2.8
   - python-calamine>=0.4
   - pyyaml>=6.0.1
   - scikit-learn>=1.6.1

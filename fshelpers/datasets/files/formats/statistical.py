@@ -78,6 +78,7 @@ def needs_an_encoding(path: Path) -> bool:
     Reading it as UTF-8 does not tell, since a bad byte at the end of a text is dropped without an error.
     """
     import pyreadstat
+    from pyreadstat._readstat_parser import PyreadstatError  # the package exports it only from 1.3.4 on
 
     function, _ = READERS[path.suffix.lower()]
     try:
@@ -89,7 +90,7 @@ def needs_an_encoding(path: Path) -> bool:
         texts += [label for labels in about.variable_value_labels.values() for label in labels.values()]
         texts += [text for _, column in frame.items() if column.dtype.kind == "O" for text in column.unique()]
         " ".join(map(str, texts)).encode("latin-1").decode("utf-8")
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError):
+    except (pyreadstat.ReadstatError, PyreadstatError, ValueError):
         return True
     return False
 
@@ -113,7 +114,7 @@ def _read(
         _, head = read(str(path), metadataonly=True, **with_missing, **settings)
         check_size(head.number_rows or 0, head.number_columns)
         frame, about = read(str(path), **settings, **options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+    except (pyreadstat.ReadstatError, PyreadstatError) as error:
         of_encoding = "encoding" in str(error) or "character set" in str(error)
         remedy = "Set encoding (--encoding), such as 'cp1252'" if of_encoding else "Save it again"
         raise ValueError(f"{path.name} cannot be read as a {path.suffix} file: {error}. {remedy}.") from None
