@@ -204,12 +204,13 @@ def test_a_missing_code_that_is_a_label_in_another_case(saved, file):
 
 
 @pytest.mark.parametrize(("encoding", "byte"), [("latin-1", b"\xe9"), ("mac-roman", b"\x8e")])
-def test_an_encoding_holds_for_a_later_file_that_is_not_utf_8(encoding, byte, saved):
+def test_an_encoding_holds_for_a_later_file_unless_another_is_named(encoding, byte, saved):
     path = saved("sav", ["cafQ", "tea"])
     path.write_bytes(path.read_bytes().replace(b"cafQ", b"caf" + byte))
     data = fs.load_table(path, encoding=encoding)
-    for later in (path, saved("sav", ["café", "tea"], "later")):
-        assert again(later, stored(data)) == ["café", "tea"]
+    assert again(path, stored(data)) == ["café", "tea"]
+    later = read_again(saved("sav", ["café", "tea"], "later"), stored(data), "x", encoding="utf-8")
+    assert listed(later.X["x"]) == ["café", "tea"]
 
 
 def test_utf_8_under_its_other_name_and_an_encoding_that_cannot_be_used(saved):

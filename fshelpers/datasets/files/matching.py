@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fshelpers.core.messages import nearest_names
-from fshelpers.datasets.files.formats.statistical import READERS, needs_an_encoding
+from fshelpers.datasets.files.formats.statistical import READERS
 from fshelpers.datasets.files.joins import with_joins
 from fshelpers.datasets.files.layout import AbsentColumnError, find_table
 from fshelpers.datasets.files.numbers import decimal_marks_for, marks_shown
@@ -79,8 +79,8 @@ def _attempts(source: Source, reading: Reading, given: dict[str, Any]) -> list[F
     trained = replace(reading.options, **given)
     if not is_workbook(source):
         trained = replace(trained, sheet=fresh.sheet)
-    path = Path(str(source)).expanduser()
-    if trained.encoding != fresh.encoding and path.suffix.lower() in READERS and needs_an_encoding(path):
+    if Path(str(source)).suffix.lower() in READERS and reading.options.delimiter is None:
+        # These formats give no error under a wrong encoding, so the one that was named in training holds.
         fresh = replace(fresh, encoding=trained.encoding)
     options = [fresh, replace(fresh, transpose=trained.transpose), replace(trained, delimiter=fresh.delimiter), trained]
     if trained.sheet is not None:  # several sheets may have the same columns

@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from fshelpers.datasets.files.numbers import TWO_MEANINGS, leading_number
 from fshelpers.datasets.files.sheet import Values
 
-_COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "null", "NULL"])
+# Arrow's options are built once, since that takes longer than a short column does.
+_COMMON_GAPS = pc.SetLookupOptions(pa.array(["", "?", "NA", "N/A", "null", "NULL"]))
+_MARKS = {mark: pc.MatchSubstringOptions(mark) for mark in ".,"}
 
 
 def plain_numbers(cells: pa.Array, decimal_marks: dict[str, str]) -> np.ndarray | None:
@@ -47,12 +49,14 @@ def finished(values: Values) -> Values:
 
 def mark_in(cells: pa.Array) -> str | None:
     """The decimal mark of plainly spelt numbers, if the first of them have one."""
-    return next((mark for mark in ".," if pc.any(pc.match_substring(cells[:1000], mark)).as_py()), None)
+    return next((mark for mark in ".," if pc.match_substring(cells[:1000], options=_MARKS[mark]).true_count), None)
 
 
 def _cast(cells: pa.Array) -> np.ndarray | None:
-    present, numbers = pc.invert(pc.is_in(cells, _COMMON_GAPS)), np.full(len(cells), np.nan)
+    present, numbers = pc.invert(pc.is_in(cells, options=_COMMON_GAPS)), np.full(len(cells), np.nan)
     try:  # not with pc.if_else, which in pyarrow 16 spoils the last cells of a slice
+        if present.true_count == len(cells):
+            return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
         numbers[present.to_numpy(zero_copy_only=False)] = cells.filter(present).cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None

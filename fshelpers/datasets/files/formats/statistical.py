@@ -72,29 +72,6 @@ def _has_labelled_marks(declared: Declared) -> bool:
     return any(leading_number(mark) is None for mark in declared.missing)
 
 
-def needs_an_encoding(path: Path) -> bool:
-    """Whether the file's text is not UTF-8, although the file names no other encoding.
-
-    Reading it as UTF-8 does not tell, since a bad byte at the end of a text is dropped without an error.
-    """
-    import pyreadstat
-    from pyreadstat._readstat_parser import PyreadstatError  # the package exports it only from 1.3.4 on
-
-    function, _ = READERS[path.suffix.lower()]
-    try:
-        _, head = getattr(pyreadstat, function)(str(path), metadataonly=True)
-        if (head.file_encoding or "UTF-8").upper() != "UTF-8":
-            return False
-        frame, about, _ = _read(path, function, "latin-1")  # a character for each byte
-        texts = [*frame.columns, *about.column_labels]
-        texts += [label for labels in about.variable_value_labels.values() for label in labels.values()]
-        texts += [text for _, column in frame.items() if column.dtype.kind == "O" for text in column.unique()]
-        " ".join(map(str, texts)).encode("latin-1").decode("utf-8")
-    except (pyreadstat.ReadstatError, PyreadstatError, ValueError):
-        return True
-    return False
-
-
 def _read(
     path: Path, function: str, encoding: str, **options: object
 ) -> tuple[pd.DataFrame, "metadata_container", dict[str, list[dict]]]:
@@ -103,6 +80,7 @@ def _read(
     The `options` are pyreadstat's, for the cells.
     """
     import pyreadstat
+    from pyreadstat._readstat_parser import PyreadstatError  # the package exports it only from 1.3.4 on
 
     read = getattr(pyreadstat, function)
     settings: dict[str, object] = {"disable_datetime_conversion": True}
