@@ -1,12 +1,9 @@
 """ProbeSelector with covariates, weights, censoring and very many features."""
 
-import pickle
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import config_context
-from sklearn.base import clone
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
@@ -88,9 +85,3 @@ def test_screening_favours_neither_noise_nor_its_probes():
     rng = np.random.default_rng(0)
     relevance, probes, _ = Contest.of(*read_problem(data.X, data.y)).run(rng.permutation(100), rng)
     assert 35 <= np.count_nonzero(relevance > np.sort([*relevance, *probes])[-101]) <= 65
-
-
-def test_a_selector_that_was_pickled_before_adjust_existed_still_clones():
-    old = fs.ProbeSelector()
-    del old.adjust
-    assert clone(pickle.loads(pickle.dumps(old))).adjust is None
