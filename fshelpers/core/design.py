@@ -13,7 +13,7 @@ from fshelpers.core.permuting import shift_in_time, swap_groups
 from fshelpers.core.rows import as_ranks, as_weights
 from fshelpers.core.table import Table, as_two_dimensional
 from fshelpers.core.target import Target
-from fshelpers.core.types import CrossValidation, Features, RowValues, Seed
+from fshelpers.core.types import CrossValidation, FeatureNames, Features, RowValues, Seed
 
 
 class Source(NamedTuple):
@@ -125,6 +125,12 @@ class Design:
             feature_groups={name: follow(members) for name, members in self.feature_groups.items() if follow(members)},
             source=self.source and self.source._replace(columns=self.source.columns[positions]),
         )
+
+    def with_roles(self, keep: FeatureNames, adjust: FeatureNames) -> Self:
+        """The design with more features forced in, and more covariates. A feature that is both is a covariate."""
+        covariates = tuple(dict.fromkeys([*self.adjust, *self.table.positions(adjust, "adjust")]))
+        forced = dict.fromkeys([*self.keep, *self.table.positions(keep, "keep")])
+        return replace(self, keep=tuple(one for one in forced if one not in covariates), adjust=covariates)
 
     def folds(self, cv: CrossValidation = 5, n_repeats: int = 1, random_state: Seed = 0) -> list[Fold]:
         """Folds that hold out whole groups, or else later rows, or else rows at random."""

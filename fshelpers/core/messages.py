@@ -1,6 +1,6 @@
 """Checks of arguments, worded the same way everywhere."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -16,11 +16,21 @@ def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}{ending}"
 
 
+def joined(names: Sequence[str]) -> str:
+    """Such as ``a, b and c``."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def some_of(texts: Iterable[str], most: int = 5) -> str:
+    """The first few of the texts, and a count of the rest: ``a, b and 12 more``."""
+    every = list(texts)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
 def listed(names: Iterable[object], most: int = 5) -> str:
-    """The first names in quotes, and how many more there are."""
+    """Names in quotes, as part of a sentence. A long list is cut short."""
     quoted = [repr(str(name)) for name in names]
-    parts = quoted if len(quoted) <= most + 1 else [*quoted[:most], f"{len(quoted) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return joined(quoted) if len(quoted) <= most + 1 else some_of(quoted, most)
 
 
 def nearest_names(name: object, names: Iterable[object]) -> str:

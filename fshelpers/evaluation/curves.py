@@ -12,10 +12,10 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_count
 from fshelpers.core.types import CrossValidation, Features, RowValues, Scoring, Seed
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
+from fshelpers.evaluation.paper_models import tuned_models
 from fshelpers.models.fold import EncodedFold
 from fshelpers.models.learners import Learner, as_learner
 from fshelpers.models.metrics import as_error
-from fshelpers.models.tuned import tuned_models
 from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.base import BaseSelector
 from fshelpers.selection.mrmr import MRMRSelector

@@ -11,7 +11,7 @@ from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.stability import stability, stand_ins
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import SHARES_OF_RIGHT_ANSWERS, within_range
-from fshelpers.stats.intervals import interval, overlap, wilson
+from fshelpers.stats.intervals import interval, overlap, rows_behind, wilson
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -134,8 +134,7 @@ class Evaluation:
         """
         if self.metric in SHARES_OF_RIGHT_ANSWERS and not np.isnan(score):
             tested = np.unique(np.concatenate([test for _, test in self._outer.folds]))
-            counts = np.unique(self._outer.design.target.values[tested], return_counts=True)[1]
-            least = wilson(score, len(tested) if self.metric == "accuracy" else len(counts) ** 2 / (1 / counts).sum())
+            least = wilson(score, rows_behind(self._outer.design.target.values[tested], self.metric != "accuracy"))
             low, high = np.fmin(low, least[0]), np.fmax(high, least[1])
         elif self.metric == "r2" and not self._outer.design.independent and score < 1:
             low = 1 - (1 - score) * np.exp((score - low) / (1 - score))

@@ -20,12 +20,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from fshelpers.core.design import Design
 from fshelpers.core.types import Estimator, Features, RowValues
-from fshelpers.models.priors import EqualPriors
 
 # Each of these fits its parts on all the rows that it is given, so positions of rows hold for the parts too.
 KEEP_THEIR_ROWS = (
     *(Pipeline, FeatureUnion, ColumnTransformer, TransformedTargetRegressor, SelectFromModel, RFE),
-    *(VotingClassifier, VotingRegressor, OneVsRestClassifier, EqualPriors),
+    *(VotingClassifier, VotingRegressor, OneVsRestClassifier),
 )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from fshelpers.core.design import Design
 from fshelpers.core.folds import Fold
 from fshelpers.core.target import Target
+from fshelpers.stats.association import squared_covariances, weighted_residuals
 
 TUNING_FOLDS = 4
 
@@ -39,6 +40,10 @@ class TrainingRows:
     def wide(self) -> bool:
         """Whether there are so many columns that a model can fit the rows almost exactly."""
         return self.X.shape[1] > len(self.X) / 2
+
+    def squared_covariances(self) -> np.ndarray:
+        """Each column's squared covariance with the target, summed over the outputs."""
+        return squared_covariances(self.X, weighted_residuals(self.Y, self.weights))
 
     def with_columns(self, columns: np.ndarray) -> Self:
         """Some columns of X."""

@@ -76,19 +76,13 @@ def most_columns(rows: TrainingRows) -> int:
     return int(np.clip(2 * len(rows.X), 150, 2000))
 
 
-def correlations(rows: TrainingRows) -> np.ndarray:
-    """Each column's squared covariance with the target, summed over the outputs."""
-    centred = rows.Y - np.average(rows.Y, axis=0, weights=rows.weights)
-    return ((rows.X.T @ (rows.weights[:, None] * centred)) ** 2).sum(axis=1)
-
-
 def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool = False) -> tuple[Any, np.ndarray]:
     """In a booster `to_keep`, no threshold, range or leaf comes from fewer than five rows."""
     lightgbm = load_lightgbm()
     task = task_of(rows.target)
     count, width = rows.X.shape
     most = most_columns(rows)
-    columns = np.arange(width) if width <= most else np.sort(np.argsort(-correlations(rows))[:most])
+    columns = np.arange(width) if width <= most else np.sort(np.argsort(-rows.squared_covariances())[:most])
     settings = {
         **task.boosting_objective(rows.target),
         "learning_rate": learning_rate,

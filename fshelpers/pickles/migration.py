@@ -20,8 +20,10 @@ FINDINGS = "fshelpers.report.findings"
 
 # A module moves with everything below it. The first match counts.
 MOVED = {
-    "fshelpers.evaluation.models": "fshelpers.models.tuned",
-    "fshelpers.evaluation.priors": "fshelpers.models.priors",
+    "fshelpers.evaluation.models": "fshelpers.evaluation.paper_models",
+    "fshelpers.evaluation.priors": "fshelpers.pickles.priors",
+    "fshelpers.validation.priors": "fshelpers.pickles.priors",
+    "fshelpers.validation.tuned": "fshelpers.evaluation.paper_models",
     "fshelpers.validation.concordance": "fshelpers.stats.concordance",
     "fshelpers.validation.models": "fshelpers.models",
     "fshelpers.validation": "fshelpers.models",

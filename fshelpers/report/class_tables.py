@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.models.tasks.classification import probability_column
 from fshelpers.report.aggregates import equal_shares, range_of, round_cuts, weighted_mean
-from fshelpers.stats.intervals import wilson
+from fshelpers.stats.intervals import kish_rows, wilson
 
 MOST_CURVES = 6
 MOST_CLASSES = 16
@@ -28,7 +29,7 @@ def class_tables(rows: pd.DataFrame, positive: Hashable | None) -> dict[str, pd.
         return {}
     tables = {"confusion": _confusion(rows, common[:MOST_CLASSES].sort_values())}
     shown = [positive] if positive is not None else common[:MOST_CURVES].tolist()
-    columns = {label: f"probability_{label}" for label in shown}
+    columns = {label: probability_column(label) for label in shown}
     if all(column in rows and rows[column].notna().all() for column in columns.values()):
         for name, summarise in (("curves", _curve), ("calibration", _calibration)):
             parts = {str(label): summarise(rows, rows["truth"] == label, rows[columns[label]]) for label in shown}
@@ -79,6 +80,6 @@ def _calibration(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) 
     for _, part in rows.groupby(range_of(probability, cuts)):
         weights = part["weight"]
         observed = weighted_mean(actual[part.index], weights)
-        low, high = wilson(observed, weights.sum() ** 2 / (weights**2).sum() / repeats)
+        low, high = wilson(observed, kish_rows(weights.to_numpy()) / repeats)
         bins.append((weighted_mean(probability[part.index], weights), observed, low, high, round(len(part) / repeats)))
     return pd.DataFrame(bins, columns=["predicted", "observed", "low", "high", "rows"])

@@ -20,7 +20,7 @@ from fshelpers.report.model import Model
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.question import Question
 from fshelpers.report.verdict import Score
-from fshelpers.stats.intervals import wilson
+from fshelpers.stats.intervals import rows_behind, wilson
 
 RESAMPLES = 1000
 MOST_ROWS_RESAMPLED = 3_000_000
@@ -121,11 +121,10 @@ def _bootstrap(score: Callable[[np.ndarray], float], units: np.ndarray, rng: np.
 
 def _no_surer_than_the_rows(found: Score, metric: str, truth: np.ndarray) -> Score:
     """With few mistakes or none, every resample agrees. Wilson's interval knows how few rows there were."""
-    counts = np.unique(truth, return_counts=True)[1]
     if metric in ("accuracy", "balanced_accuracy"):
-        rows = len(truth) if metric == "accuracy" else len(counts) ** 2 / (1 / counts).sum()
+        rows = rows_behind(truth, balanced=metric != "accuracy")
     elif found.low == found.high == 1:
-        rows = counts.min()
+        rows = np.unique(truth, return_counts=True)[1].min()
     else:
         return found
     low, high = wilson(found.score, rows)

@@ -12,6 +12,7 @@ from fshelpers.models.tasks import task_of
 from fshelpers.report.findings import SELECTION, score_in
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.verdict import Evidence, Score
+from fshelpers.stats.intervals import kish_rows
 
 LEVEL = 0.025  # one-sided, as the end of a 95% interval is
 SEARCH_LEVEL = 0.01  # at which the selector tests the best of all its candidates
@@ -51,8 +52,7 @@ def detectable_correlation(rows: float, candidates: int) -> float:
 def effective_rows(design: Design) -> float:
     """How many independent rows of equal weight, in even classes or each with an event, would tell as much."""
     target = design.target
-    weights = np.ones(design.n_rows) if design.weights is None else design.weights
-    rows = weights.sum() ** 2 / (weights**2).sum()
+    rows = design.n_rows if design.weights is None else kish_rows(design.weights)
     rows *= PRESENTERS[target.task].informative_share(target)
     return float(rows / _design_effect(design))
 

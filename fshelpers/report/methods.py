@@ -1,9 +1,9 @@
 """A paragraph on the methods, with its references, that can be pasted into a paper."""
 
-from fshelpers.core.messages import plural
+from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import with_interval
-from fshelpers.report.sentences import baseline, first_names, joined, metric_name, outcome, sample
+from fshelpers.report.sentences import baseline, metric_name, outcome, sample
 
 CHANGES = {
     "leak": "We excluded {} as leakage.",
@@ -86,7 +86,7 @@ def _choice(found: Findings) -> list[str]:
 def _safeguards(found: Findings) -> list[str]:
     """What changed the data or the features. What changed the folds is told with those."""
     done = [trap for trap in found.traps if trap.mended and trap.kind in CHANGES]
-    return list(dict.fromkeys(CHANGES[one.kind].format(first_names(one.columns, 8)) for one in done))
+    return list(dict.fromkeys(CHANGES[one.kind].format(some_of(one.columns, 8)) for one in done))
 
 
 def _units(setting: Setting) -> str:

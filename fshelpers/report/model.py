@@ -14,6 +14,7 @@ from fshelpers.datasets.files import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.datasets.files.sources import Source
 from fshelpers.models.expectations import NewRowsWarning
+from fshelpers.models.tasks.classification import probability_column
 from fshelpers.report.aggregates import outward
 from fshelpers.report.numbers import amount
 
@@ -99,7 +100,7 @@ class Model:
         if hasattr(predictor, "predict_proba"):
             classes = predictor.classes_
             probabilities = predictor.predict_proba(X)
-            columns |= {f"probability_{label}": probabilities[:, spot] for spot, label in enumerate(classes)}
+            columns |= {probability_column(label): probabilities[:, spot] for spot, label in enumerate(classes)}
         return pd.DataFrame(columns, index=X.index)
 
     def refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:

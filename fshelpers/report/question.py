@@ -72,8 +72,7 @@ class Question:
         data = self.data
         rows = {"groups": self.row_groups, "time": self.row_times, "sample_weight": data.weights}
         design = Design.read(data.X, data.y, self.task, positive=self.positive, **rows)
-        keep, adjust = design.table.positions(self.keep, "keep"), tuple(design.table.positions(self.adjust, "adjust"))
-        return replace(design, keep=tuple(position for position in keep if position not in adjust), adjust=adjust)
+        return design.with_roles(self.keep, self.adjust)
 
     @cached_property
     def chosen_metric(self) -> Metric:

@@ -1,8 +1,6 @@
 """The answer in words. Each sentence asks the verdict what may be said, and none judges a number for itself."""
 
-from collections.abc import Sequence
-
-from fshelpers.core.messages import plural
+from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import OF_ONE_CLASS
 from fshelpers.models.wording import as_shown, is_loss, metric_label
@@ -29,16 +27,6 @@ MEANINGS = {
     "roc_auc": "the chance that two rows of different classes are put in the right order",
     "concordance": "the chance that, of two rows, the one whose event came first is given the higher risk",
 }
-
-
-def joined(names: Sequence[str]) -> str:
-    """Such as ``a, b and c``."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def first_names(names: Sequence[str], most: int) -> str:
-    """Such as ``a, b and 12 more``."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def outcome(setting: Setting) -> str:
@@ -72,7 +60,7 @@ def headline(found: Findings) -> str:
         subject = "the one feature was not" if setting.candidates == 1 else f"none of the {features} was"
         return f"No signal: {subject} shown to predict {target}{beyond}."
     if verdict.may_be_leakage:
-        suspects = first_names(found.selected if found.without is None else found.without.suspects, 3)
+        suspects = some_of(found.selected if found.without is None else found.without.suspects, 3)
         return f"Not confirmed: only {suspects} can predict {target}{beyond}, and so exactly that it may be leakage."
     if not verdict.confirmed:
         candidates = "1 feature is a candidate" if count == 1 else f"{count:,} features are candidates"
@@ -144,7 +132,7 @@ def unused(found: Findings) -> str:
     columns = columns[~columns["column"].isin([found.setting.groups, found.setting.time, *for_folds])]
     columns = columns.sort_values("kind", key=lambda kinds: kinds != "free text", kind="stable")
     names = [f"{row.column} ({row.kind})" for row in columns.itertuples()]
-    return f"Not used: {first_names(names, 8)}. To use such a column, name it with keep (--keep)." if names else ""
+    return f"Not used: {some_of(names, 8)}. To use such a column, name it with keep (--keep)." if names else ""
 
 
 def heading(trap: Trap) -> str:
@@ -232,7 +220,7 @@ def alternative(found: Findings) -> str:
     doubt = "" if other.verdict.confirmed else f", which is no sure gain over {baseline(found.setting)}"
     return (
         f"{start}, the {metric_name(found.setting)} is {with_interval(other.score, found.setting.metric)}{doubt}, "
-        f"from {plural(len(other.selected), 'feature')}: {first_names(other.selected, 10)}."
+        f"from {plural(len(other.selected), 'feature')}: {some_of(other.selected, 10)}."
     )
 
 
@@ -267,7 +255,7 @@ def in_brief(found: Findings) -> list[str]:
     score = f"{metric_name(setting)}: {with_interval(found.score(), setting.metric)}"
     lines = [headline(found)]
     if found.verdict.has_model:
-        lines += [first_names(found.selected, MOST_PRINTED)]
+        lines += [some_of(found.selected, MOST_PRINTED)]
         lines += [expectation(found), f"Nested {score}", evidence(found), second_cohort(found), alternative(found)]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]

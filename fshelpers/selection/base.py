@@ -142,14 +142,10 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         table = design.table
         time_ordered = getattr(self, "time_ordered", False)
         check_choice("time_ordered", time_ordered, (False, True, np.False_, np.True_))
-        adjust = tuple(dict.fromkeys([*design.adjust, *table.positions(getattr(self, "adjust", None), "adjust")]))
-        keep = dict.fromkeys([*design.keep, *table.positions(self.keep, "keep")])
         return replace(
-            design,
+            design.with_roles(self.keep, getattr(self, "adjust", None)),
             target=design.target.winsorised(),
             times=np.arange(design.n_rows) if time_ordered and design.times is None else design.times,
-            keep=tuple(position for position in keep if position not in adjust),
-            adjust=adjust,
             feature_groups=_read_feature_groups(getattr(self, "feature_groups", None), table) or design.feature_groups,
         )
 

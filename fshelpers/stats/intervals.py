@@ -34,3 +34,14 @@ def wilson(share: float, rows: float, level: float = 0.95) -> tuple[float, float
     z2 = float(ndtri((1 + level) / 2)) ** 2
     centre, margin = share + z2 / (2 * rows), np.sqrt(z2 * share * (1 - share) / rows + (z2 / (2 * rows)) ** 2)
     return float((centre - margin) / (1 + z2 / rows)), float((centre + margin) / (1 + z2 / rows))
+
+
+def kish_rows(weights: np.ndarray) -> float:
+    """Kish's effective number of rows: so many of equal weight would give a mean that is as precise."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def rows_behind(truth: np.ndarray, balanced: bool) -> float:
+    """The effective number of rows in a share of right answers, in which the classes may be weighted equally."""
+    counts = np.unique(truth, return_counts=True)[1]
+    return float(len(counts) ** 2 / (1 / counts).sum() if balanced else len(truth))

@@ -22,7 +22,7 @@ METHODS = ("transform", "predict", "predict_proba", "score")
 HOMES = {
     "e7a69bb": ("fshelpers.evaluation", "fshelpers.evaluation.models"),
     "a7b87c7": ("fshelpers.validation", "fshelpers.validation.tuned"),
-    "current": ("fshelpers.models", "fshelpers.models.tuned"),
+    "current": ("fshelpers.pickles", "fshelpers.evaluation.paper_models"),
 }
 
 

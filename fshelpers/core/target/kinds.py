@@ -46,6 +46,17 @@ class Target:
         """Codes that each fold should hold in the same shares, if there are any."""
         return None
 
+    @property
+    def class_codes(self) -> np.ndarray:
+        """Each row's class. Where there are no classes, all rows are of one."""
+        return np.zeros(len(self.values), dtype=np.intp)
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether the rows come in the order of their values, or class by class."""
+        steps = np.diff(self.values)
+        return bool((steps >= 0).all() or (steps <= 0).all())
+
     def take(self, rows: Any) -> Self:
         """Some rows. A class keeps its code, even if it is absent from them."""
         return replace(self, values=self.values[rows])
@@ -113,6 +124,14 @@ class Classes(Target):
     @property
     def strata(self) -> np.ndarray:
         return self.values
+
+    @property
+    def class_codes(self) -> np.ndarray:
+        return self.values
+
+    @property
+    def is_sorted(self) -> bool:
+        return bool(np.count_nonzero(np.diff(self.values)) < self.n_classes)
 
     def matrix(self, compact: bool = False) -> np.ndarray:
         first = 1 if compact and self.n_classes == 2 else 0

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
+from fshelpers.core.messages import some_of
 from fshelpers.core.target import as_target
 from fshelpers.datasets.files.infer import Column
 from fshelpers.datasets.files.numbers import GAPS_AMONG_NUMBERS, is_gap
 from fshelpers.datasets.files.plain import finished
-from fshelpers.datasets.files.sheet import as_text, some_of
+from fshelpers.datasets.files.sheet import as_text
 from fshelpers.datasets.files.written import WrittenColumn
 
 _PADDED_OR_SIGNED = re.compile(r"[0+]\d+")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fshelpers.core.messages import some_of
 from fshelpers.datasets.files.choices import Choices
 from fshelpers.datasets.files.codes import (
     as_labels,
@@ -16,7 +17,7 @@ from fshelpers.datasets.files.identifiers import may_be_codes, recognise
 from fshelpers.datasets.files.infer import Column, Inference
 from fshelpers.datasets.files.numbers import decimal_marks_for
 from fshelpers.datasets.files.reading import ColumnReading
-from fshelpers.datasets.files.sheet import Cells, Sheet, left_out, some_of, taken
+from fshelpers.datasets.files.sheet import Cells, Sheet, left_out, taken
 from fshelpers.datasets.files.totals import total_rows
 from fshelpers.datasets.files.value_labels import distinct_labels
 from fshelpers.datasets.files.written import WrittenColumn

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from fshelpers.core.messages import plural
+from fshelpers.core.messages import plural, some_of
 from fshelpers.datasets.files.apply import Parsed
 from fshelpers.datasets.files.reading import ColumnReading
-from fshelpers.datasets.files.sheet import some_of
 from fshelpers.datasets.files.written import WrittenColumn
 
 LEAST_UNREADABLE = 3

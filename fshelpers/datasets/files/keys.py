@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from fshelpers.core.messages import some_of
 from fshelpers.datasets.files.labels import plain_digits
 from fshelpers.datasets.files.numbers import GAPS
-from fshelpers.datasets.files.sheet import Cells, Sheet, name_key, some_of, taken, text_of, tidy
+from fshelpers.datasets.files.sheet import Cells, Sheet, name_key, taken, text_of, tidy
 from fshelpers.datasets.files.transposing import HINT
 
 NAME_IT = "Name the key with key (--key), as COL, or as COL=COL if the two tables call it differently."

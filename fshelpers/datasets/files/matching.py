@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fshelpers.core.messages import nearest_names
+from fshelpers.core.messages import nearest_names, some_of
 from fshelpers.datasets.files.formats.statistical import READERS
 from fshelpers.datasets.files.joins import with_joins
 from fshelpers.datasets.files.layout import AbsentColumnError, find_table
 from fshelpers.datasets.files.numbers import decimal_marks_for, marks_shown
 from fshelpers.datasets.files.options import FileOptions, as_list
 from fshelpers.datasets.files.reading import ColumnReading, Reading
-from fshelpers.datasets.files.sheet import Cells, Sheet, as_text, name_key, some_of, tidy
+from fshelpers.datasets.files.sheet import Cells, Sheet, as_text, name_key, tidy
 from fshelpers.datasets.files.sources import Source, is_path, is_workbook, read_source
 from fshelpers.datasets.files.value_labels import for_codes_or_labels, may_be_confused, with_own_labels
 from fshelpers.datasets.files.written import WrittenColumn

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fshelpers.core.messages import some_of
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.apply import apply
 from fshelpers.datasets.files.deviations import Deviations
@@ -16,7 +17,7 @@ from fshelpers.datasets.files.outcomes import check_amounts, target_of
 from fshelpers.datasets.files.plain import finished
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.datasets.files.sampling import gathered
-from fshelpers.datasets.files.sheet import Cells, Part, Values, some_of
+from fshelpers.datasets.files.sheet import Cells, Part, Values
 from fshelpers.datasets.files.sources import Source, is_path
 from fshelpers.datasets.files.written import WrittenColumn
 

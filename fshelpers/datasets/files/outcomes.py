@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fshelpers.core.messages import some_of
 from fshelpers.datasets.files.codes import as_labels, codes_of
 from fshelpers.datasets.files.infer import Column
 from fshelpers.datasets.files.labels import LabelFinder
 from fshelpers.datasets.files.reading import Reading
-from fshelpers.datasets.files.sheet import Values, some_of
+from fshelpers.datasets.files.sheet import Values
 from fshelpers.datasets.files.written import WrittenColumn
 
 # Under such a name or value label, 1 often means that there was no event.

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from fshelpers.core.messages import some_of
 from fshelpers.core.target import as_target
 from fshelpers.datasets.files import sheet
 from fshelpers.datasets.files.choices import Choices
 from fshelpers.datasets.files.columns import read_column
-from fshelpers.datasets.files.sheet import Cells, Part, Sheet, some_of, stacked, taken
+from fshelpers.datasets.files.sheet import Cells, Part, Sheet, stacked, taken
 
 USUAL_ROWS = 100_000
 MOST_ROWS = 50_000_000
@@ -112,7 +113,7 @@ def _classes(
         return np.where(present, 0, -1), []
     target = as_target(pd.Series(values[present], name=table.names[outcome]), task)
     classes = np.full(len(rows), -1)
-    classes[present] = target.values if target.is_class else 0
+    classes[present] = target.class_codes
     labels = [] if target.classes is None else sheet.as_text(target.classes.tolist()).to_pylist()
     return classes, labels
 

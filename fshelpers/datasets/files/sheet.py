@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fshelpers.core.messages import nearest_names
+from fshelpers.core.messages import nearest_names, some_of
 from fshelpers.datasets.files.numbers import marks_shown
 
 MOST_CELLS = 50_000_000
@@ -174,13 +174,6 @@ def left_out(rows: Iterable[object], reason: str) -> str:
     if not others:
         return f"Row {first} is left out as {reason}."
     return f"Rows {some_of([first, *others])} are left out, each as {reason}."
-
-
-def some_of(texts: Iterable[str], most: int = 5) -> str:
-    """The first few of the texts, and a count of the rest."""
-    every = list(texts)
-    shown = ", ".join(every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 
 def tidy(text: str) -> str:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from fshelpers.core.messages import some_of
 from fshelpers.datasets.files.numbers import is_gap, leading_number
-from fshelpers.datasets.files.sheet import Cells, Sheet, check_size, distinct_names, name_key, some_of, text_of, tidy
+from fshelpers.datasets.files.sheet import Cells, Sheet, check_size, distinct_names, name_key, text_of, tidy
 
 SAMPLE = "sample"
 HINT = "If each feature is a row and each sample a column, set transpose (--transpose)."

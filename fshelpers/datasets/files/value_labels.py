@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from fshelpers.core.messages import some_of
 from fshelpers.datasets.files.labels import LabelFinder, is_numeral, plain_digits
 from fshelpers.datasets.files.plain import without_codes
 from fshelpers.datasets.files.reading import ColumnReading
-from fshelpers.datasets.files.sheet import some_of
 
 
 def distinct_labels(value_labels: dict[str, str], in_use: Collection[str]) -> dict[str, str]:

@@ -89,8 +89,7 @@ def estimate_effects(
     0     bmi   slope      10.0  8.6  11.3
     """
     design = Design.read(X, y, task, groups=groups, time=time, sample_weight=sample_weight)
-    table = design.table
-    design = replace(design, adjust=tuple(table.positions(adjust, "adjust")))
+    design, table = design.with_roles(None, adjust), design.table
     positions = range(len(table.names)) if features is None else table.positions(features, "features")
     return effects(design, positions, confidence=confidence, random_state=random_state)
 

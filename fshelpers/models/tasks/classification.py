@@ -116,7 +116,7 @@ class Classification(Task):
         columns = super().prediction_columns(model, X, target)
         if hasattr(model, "predict_proba"):
             probabilities = probabilities_of(model, X, target.class_labels)
-            columns |= dict(zip(_probability_names(target), probabilities.T, strict=True))
+            columns |= dict(zip(map(probability_column, target.classes), probabilities.T, strict=True))
         return columns
 
     def outputs_in(self, columns: dict[str, np.ndarray], target: Target) -> np.ndarray:
@@ -124,7 +124,9 @@ class Classification(Task):
         assert isinstance(target, Classes)
         predicted = columns["prediction"][:, None] == target.class_labels
         unknown = np.full(len(predicted), np.nan)
-        given = np.array([columns.get(name, unknown) for name in _probability_names(target)], dtype=float).T
+        given = np.array(
+            [columns.get(name, unknown) for name in map(probability_column, target.classes)], dtype=float
+        ).T
         return np.where(np.isnan(given), predicted, given)
 
     def tag(self, tags: Tags) -> Tags:
@@ -132,8 +134,9 @@ class Classification(Task):
         return tags
 
 
-def _probability_names(target: Classes) -> list[str]:
-    return [f"probability_{label}" for label in target.classes]
+def probability_column(label: object) -> str:
+    """The name of the column that holds a class's probability."""
+    return f"probability_{label}"
 
 
 def _as_outputs(by_class: np.ndarray) -> np.ndarray:

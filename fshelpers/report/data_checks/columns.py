@@ -6,7 +6,7 @@ from fshelpers.core.missing import relate_missingness
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.datasets.dataset import Dataset
-from fshelpers.report.data_checks.trap import LEAST_ROWS, Trap, is_sorted, some_rows, trap_on
+from fshelpers.report.data_checks.trap import LEAST_ROWS, Trap, some_rows, trap_on
 
 GAP_SHARE_EXPLAINED, GAP_LEVEL = 0.05, 0.001
 
@@ -39,7 +39,7 @@ def identifiers(data: Dataset, table: Table, target: Target) -> list[Trap]:
     """Identifiers that were left out, and features that rise or fall with the row number."""
     harm = (
         "The rows are sorted by the target, so the row number would predict it and mean nothing."
-        if is_sorted(target)
+        if target.is_sorted
         else "A model can memorise an identifier, but learns nothing from it about new rows."
     )
     left_out = [] if data.columns is None else data.columns.query("kind == 'identifier' and role == 'left out'").index

@@ -34,7 +34,7 @@ def scores_owe_to_neighbours(design: Design, target_drifts: bool) -> bool:
 
 def runs_of_rows(target: Target, count: int) -> np.ndarray:
     """Each row's run, from 0. Each class is cut on its own, since a sorted file must not lose a class to one fold."""
-    strata = target.values if target.is_class else np.zeros(len(target.values))
+    strata = target.class_codes
     runs = np.empty(len(strata), dtype=int)
     for stratum in np.unique(strata):
         rows = np.flatnonzero(strata == stratum)

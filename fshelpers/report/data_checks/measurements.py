@@ -24,7 +24,7 @@ def standardised_measurements(table: Table) -> np.ndarray:
 
 def rows_by_class(target: Target) -> list[np.ndarray]:
     """The positions of each class that is not tiny; all rows, if the target has no classes."""
-    strata = target.values if target.is_class else np.zeros(len(target.values), dtype=int)
+    strata = target.class_codes
     return [np.flatnonzero(strata == code) for code in np.flatnonzero(np.bincount(strata) >= LEAST_ROWS)]
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from fshelpers.core.messages import listed
 from fshelpers.core.table import Table
-from fshelpers.core.target import Target
 
 MOST_ROWS = 5_000
 LEAST_ROWS = 20
@@ -90,14 +89,6 @@ def flag(option: str, value: object) -> str:
 def some_rows(rows: int) -> np.ndarray:
     """At most `MOST_ROWS` positions, shuffled so that the file's own order plays no part."""
     return np.random.default_rng(0).permutation(rows)[:MOST_ROWS]
-
-
-def is_sorted(target: Target) -> bool:
-    """Whether the rows come class by class, or in the order of a numeric target."""
-    steps = np.diff(target.values)
-    if target.is_class:
-        return bool(np.count_nonzero(steps) < target.n_classes)
-    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def numeric_ranks(table: Table) -> tuple[np.ndarray, pd.Index]:

@@ -14,7 +14,7 @@ from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import percent
 from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
 from fshelpers.report.question import Question
-from fshelpers.stats.intervals import wilson
+from fshelpers.stats.intervals import kish_rows, wilson
 
 MOST_PROFILED_CLASSES = 6
 MOST_STRAYS = 0.1  # of a second cohort, in classes that training left out as too rare
@@ -109,4 +109,4 @@ class ClassPresenter(Presenter[Classes]):
 
 def _share(hits: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
     share = float(np.average(hits, weights=weights))
-    return share, *wilson(share, weights.sum() ** 2 / (weights**2).sum())
+    return share, *wilson(share, kish_rows(weights))

@@ -14,8 +14,8 @@ from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.sampling import sample_design
 from fshelpers.core.target import Survival
 from fshelpers.information.api import mutual_info
-from fshelpers.selection.chance.p_values import squared_covariances
 from fshelpers.selection.probe.covariates import Covariates
+from fshelpers.stats.association import squared_covariances, weighted_residuals
 
 PERMUTATIONS = 99
 MOST_ROWS = 30_000
@@ -37,8 +37,7 @@ def _marginal(design: Design) -> Iterator[Statistic]:
     # Ranking martingale residuals would let a feature that only sets the length of the follow-up stand out.
     outputs = (design.target if isinstance(design.target, Survival) else design.target.ranked()).matrix()
     weights = np.ones(design.n_rows) if design.weights is None else design.weights
-    centred = outputs - np.average(outputs, axis=0, weights=weights)
-    yield partial(_most_correlation, encoded, weights[:, None] * centred)
+    yield partial(_most_correlation, encoded, weighted_residuals(outputs, weights))
     yield partial(_most_information, design)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from fshelpers.core.design import Design
 from fshelpers.core.messages import listed
 from fshelpers.information.estimator import InformationEstimator
-from fshelpers.selection.chance import p_values
+from fshelpers.selection.chance.information import information_p_values
 
 RISK = 0.05
 MOST_RIVALS = 32  # the most relevant ones; testing all would cut the whole table into bins again
@@ -20,7 +20,7 @@ def remark_on_chance(
 ) -> tuple[str, Warning | None]:
     """A sentence on the chosen features that are within chance, and a warning if one displaced a relevant feature."""
     table = design.table
-    weak = p_values.of_information(design.with_features(chosen), threads) > RISK
+    weak = information_p_values(design.with_features(chosen), threads) > RISK
     if not weak.any():
         return "", None
     remark = f"The relevance of {listed(table.names[chosen[weak]])} is within chance."
@@ -28,7 +28,7 @@ def remark_on_chance(
     rivals = rivals[np.argsort(-estimator.relevance(design.target)[rivals], kind="stable")[:MOST_RIVALS]]
     if (
         not rivals.size
-        or not (p_values.of_information(design.with_features(rivals), threads) <= RISK / len(table.names)).any()
+        or not (information_p_values(design.with_features(rivals), threads) <= RISK / len(table.names)).any()
     ):
         return remark, None
     remark += (

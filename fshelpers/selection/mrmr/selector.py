@@ -19,7 +19,7 @@ from fshelpers.information.estimator import InformationEstimator
 from fshelpers.information.inputs import for_estimators, read_any
 from fshelpers.information.settings import Settings
 from fshelpers.selection.base import Selection
-from fshelpers.selection.chance import p_values
+from fshelpers.selection.chance.information import information_p_values
 from fshelpers.selection.mrmr.remark import remark_on_chance
 from fshelpers.selection.mrmr.search import SCHEMES, GreedyRanking, Step
 from fshelpers.selection.sizes import NOTHING_VARIES, SizedSelector, read_size, size_reason
@@ -161,4 +161,4 @@ class MRMRSelector(SizedSelector):
         if isinstance(estimator, Binned) and not self.bias_correction:
             relevance = estimator.relevance(design.target)
             return (estimator.p_values(design.target) <= level) | (relevance >= NEGLIGIBLE_SHARE * relevance.max())
-        return p_values.of_information(design, thread_count(self.n_jobs)) <= level
+        return information_p_values(design, thread_count(self.n_jobs)) <= level

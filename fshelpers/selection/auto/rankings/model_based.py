@@ -14,7 +14,7 @@ from fshelpers.core.quiet import ignoring
 from fshelpers.core.target import Survival
 from fshelpers.models.kernel import pilot_importances
 from fshelpers.models.rows import TrainingRows
-from fshelpers.models.trees import correlations, most_columns, tree_importances
+from fshelpers.models.trees import most_columns, tree_importances
 from fshelpers.stats.cox import cox_path
 
 Importances = Callable[[TrainingRows, np.ndarray], np.ndarray]
@@ -39,7 +39,7 @@ def by_elastic_net(rows: TrainingRows, owners: np.ndarray, fixed: np.ndarray) ->
     """By the size of a feature's coefficients along the path, so that one that enters early and stays comes first."""
     is_fixed = np.isin(owners, fixed)
     rows = _without_linear_part(rows, is_fixed)
-    marginal = correlations(rows)
+    marginal = rows.squared_covariances()
     free = np.flatnonzero(~is_fixed)
     tried = free[np.argsort(-marginal[free])[:MOST_PATH_COLUMNS]]
     sizes = np.zeros(len(owners))
@@ -58,7 +58,7 @@ def eliminate(
 
     The first round takes the `start` most correlated features, or all.
     """
-    marginal = np.bincount(owners, correlations(rows))
+    marginal = np.bincount(owners, rows.squared_covariances())
     importances = np.ones(len(owners))
     order = _best_first(np.setdiff1d(owners, fixed), marginal, marginal)
     left = len(order[:start])

@@ -6,7 +6,8 @@ from fshelpers.core.design import Design
 from fshelpers.models.kernel import pilot_importances
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.trees import tree_importances, trees_are_available
-from fshelpers.selection.chance import p_values
+from fshelpers.selection.chance.information import information_p_values
+from fshelpers.stats.association import correlation_p_values, partial_p_values
 
 HEAD = 20
 WITHIN_CHANCE, BEYOND_CHANCE = 0.05, 0.001
@@ -17,8 +18,8 @@ def marginal_p_values(design: Design, rows: TrainingRows, owners: np.ndarray, un
     """By position, for each unit: the least of its tests of binned information and of correlation with the target."""
     least = np.ones(len(unit_of))
     if design.target.task != "survival":  # the spread of martingale residuals depends on the length of the follow-up
-        np.minimum.at(least, unit_of, p_values.of_information(design))
-    np.minimum.at(least, owners, p_values.of_correlation(rows.X, rows.Y, rows.weights))
+        np.minimum.at(least, unit_of, information_p_values(design))
+    np.minimum.at(least, owners, correlation_p_values(rows.X, rows.Y, rows.weights))
     return least
 
 
@@ -52,7 +53,7 @@ def count_shown(order: np.ndarray, size: int, p: np.ndarray, rows: TrainingRows,
 def next_adds(order: np.ndarray, size: int, rows: TrainingRows, owners: np.ndarray) -> bool:
     """Whether the feature after the first `size` has a partial regression coefficient far beyond chance."""
     columns = _columns_of(order[: size + 1], order, owners)
-    p = p_values.of_partial_regression(rows.X[:, columns], rows.Y)[owners[columns] == order[size]]
+    p = partial_p_values(rows.X[:, columns], rows.Y)[owners[columns] == order[size]]
     return bool(p.min() < WITHIN_CHANCE / (len(p) * len(order)))
 
 
@@ -63,7 +64,7 @@ def _columns_of(features: np.ndarray, order: np.ndarray, owners: np.ndarray) -> 
 
 def _useful_together(rows: TrainingRows, owners: np.ndarray, level: float = BEYOND_CHANCE) -> np.ndarray:
     """The features with a clear partial regression coefficient, or with a large share in a flexible model."""
-    useful = list(owners[p_values.of_partial_regression(rows.X, rows.Y) < level])
+    useful = list(owners[partial_p_values(rows.X, rows.Y) < level])
     importances = [pilot_importances(rows, np.ones(len(owners)))]
     importances += [tree_importances(rows)] if trees_are_available() else []
     for own in importances:

@@ -1,4 +1,4 @@
-"""A classifier that treats its classes as equally common."""
+"""A classifier that only pickles of version 0.1.0 hold."""
 
 from typing import Self
 
@@ -10,8 +10,6 @@ from fshelpers.core.types import Estimator, Features, RowValues
 
 class EqualPriors(ClassifierMixin, BaseEstimator):
     """Divide a model's probabilities by the classes' shares of the training rows: Bayes' rule for balanced accuracy.
-
-    It serves where weighting the rows would be slow, as it is when scikit-learn's boosted trees look for their bins.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""The three models that are compared, tuned with equal care."""
+"""The three models that Valenzuela and others compare, tuned with equal care, as `error_curve` takes them."""
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV
