@@ -269,3 +269,35 @@ def test_a_saved_reading_omits_the_rare_label_of_a_missing_code(ending, common, 
     assert "In prison" not in str(reading.to_dict())
     new = read_again(file(f"x\n1\nRefused\n{'.b' if ending == 'dta' else rare}\n"), reading, "x")
     assert (listed(new.X["x"]), new.notes) == ([1, None, None], ())
+
+
+@pytest.mark.parametrize("label", ["Refused", "refused", "No answer"])
+def test_a_later_label_does_not_turn_a_missing_code_into_a_measurement(label, saved):
+    data = fs.load_table(saved("sav", [21, 32, 45, 99] * 6, missing_ranges={"x": [99]}))
+    later = saved("sav", [21, 99], "later", variable_value_labels={"x": {99: label}})
+    assert listed(read_again(later, stored(data), "x").X["x"]) == [21, None]
+
+
+def test_the_label_of_a_missing_code_is_missing_in_any_letter_case(saved, file):
+    labels = {"x": {1: "a", 2: "b", 9: "Refused"}}
+    data = fs.load_table(saved("sav", [1, 2, 9] * 6, variable_value_labels=labels, missing_ranges={"x": [9]}))
+    assert listed(read_again(file("x\na\nrefused\nREFUSED\n"), data, "x").X["x"]) == ["a", None, None]
+
+
+def test_a_partly_labelled_target_has_its_codes_as_classes(saved):
+    path = saved("sav", list(range(1, 26)) * 6, variable_value_labels={"x": {1: "low", 25: "high"}})
+    assert fs.load_table(path, "x", task="classify").y.tolist()[:25] == list(range(1, 26))
+
+
+def test_a_year_is_not_taken_for_a_count_of_months(saved, file):
+    data = fs.load_table(saved("dta", [720, 729] * 3, variable_format={"x": "%tm"}), keep="x")
+    later = read_again(file("x\n2020\n2021\n"), data, "x")
+    assert later.X["x"].isna().all()
+    assert "cannot be read as a date" in later.notes[0]
+
+
+def test_the_encoding_of_an_arff_file_is_not_forced_on_a_later_statistical_one(saved, tmp_path):
+    first = tmp_path / "first.arff"
+    first.write_text("@relation r\n@attribute x {café,tea}\n@attribute y numeric\n@data\ncafé,1\ntea,2\n", "latin-1")
+    data = fs.load_table(first, encoding="latin-1")
+    assert listed(read_again(saved("sav", ["café", "tea"]), data, "x").X["x"]) == ["café", "tea"]

@@ -18,6 +18,7 @@ from fshelpers.datasets.files.written import WrittenColumn
 
 SECONDS_AN_HOUR = 3600
 MOST_PERIODS = 10_000  # since 1960. A larger number is a spreadsheet's day, or is written as 20240131.
+LAST_YEAR = 2100  # a year such as 2020, taken as a count of months, would lie beyond it
 
 
 @dataclass
@@ -55,7 +56,10 @@ def _unmarked(reading: ColumnReading, written: WrittenColumn) -> list[str]:
     if reading.value_labels and not reading.duration and (reading.kind == "number" or reading.keeps_codes):
         texts = as_codes(reading, texts)
     marks = set(reading.declared_missing) - {code for code, _ in reading.value_labels}
-    return ["" if text in marks else text for text in texts] if marks else texts
+    if not marks:
+        return texts
+    folded, known = {mark.casefold() for mark in marks}, {*map(str, reading.labels), *dict(reading.value_labels)}
+    return ["" if text in marks or (text.casefold() in folded and text not in known) else text for text in texts]
 
 
 def _numbers(reading: ColumnReading, written: WrittenColumn) -> Parsed:
@@ -129,7 +133,9 @@ def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     if not look_like_dates(texts):
         numbers = _numbers(reading, written)
         if reading.period and not (np.abs(numbers.values) > MOST_PERIODS).any():
-            return Parsed(pd.DatetimeIndex(from_stata(pd.Series(numbers.values), reading.period)), numbers.unreadable)
+            periods = pd.DatetimeIndex(from_stata(pd.Series(numbers.values), reading.period))
+            if not (periods.year > LAST_YEAR).any():
+                return Parsed(periods, numbers.unreadable)
         if not np.isnan(numbers.values).all() and (dated := dates_in_numbers(numbers.values, day_numbers=True)):
             return Parsed(dated[0], numbers.unreadable)
     by_order = written.dates(texts)

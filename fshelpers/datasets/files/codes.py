@@ -57,10 +57,11 @@ def with_classes_as_given(column: Column, written: WrittenColumn, task: str) -> 
     texts = {text for text in written.without(column.reading.missing) if not is_gap(text)}
     if len(texts) == distinct and any(map(_PADDED_OR_SIGNED.fullmatch, texts)):
         missing = tuple(sorted({*column.reading.missing, *GAPS_AMONG_NUMBERS}))
-        return column.read_as(written, kind="category", labels=tuple(sorted(texts)), missing=missing)
+        return column.read_as(written, kind="category", labels=tuple(sorted(texts)), missing=missing, keeps_codes=True)
     if as_target(numbers).is_class:
         return column
-    return column.read_as(written, kind="category", labels=tuple(sorted(numbers.unique().tolist())), coded=True)
+    labels = tuple(sorted(numbers.unique().tolist()))
+    return column.read_as(written, kind="category", labels=labels, coded=True, keeps_codes=True)
 
 
 def _with_own_types(column: Column, written: WrittenColumn) -> Column:

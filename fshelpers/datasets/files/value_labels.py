@@ -26,7 +26,7 @@ def with_own_labels(reading: ColumnReading, own: dict[str, str]) -> ColumnReadin
     distinct = distinct_labels(own, own)
     missing = set(reading.declared_missing)
     for code, label in own.items():
-        if label in reading.declared_missing and not is_numeral(label) and label not in finder.known:
+        if not is_numeral(label) and label not in finder.known and _marks_missing(reading, code, label):
             missing.add(code)
             value_labels.pop(code, None)
         elif value_labels.get(code) in (label, f"{label} ({code})"):
@@ -99,12 +99,23 @@ def declared_missing(reading: ColumnReading, stored: np.ndarray) -> np.ndarray:
     return missing & ~np.isin(stored, labelled)
 
 
+def _marks_missing(reading: ColumnReading, code: str, label: str) -> bool:
+    """A later label can make a category of a code that was declared missing, but never a measurement."""
+    if label.casefold() in map(str.casefold, reading.declared_missing):
+        return True
+    return reading.kind == "number" and is_numeral(code) and _is_declared_missing(reading, code)
+
+
+def _is_declared_missing(reading: ColumnReading, numeral: str) -> bool:
+    return bool(declared_missing(reading, np.array([float(plain_digits(numeral))]))[0])
+
+
 def _is_other_code(reading: ColumnReading, value_labels: dict[str, str], text: str) -> bool:
     """Whether the text, taken as a code, stands for something other than itself."""
     if text in value_labels:
         return plain_digits(value_labels[text]) != text
     if is_numeral(text):
-        return bool(declared_missing(reading, np.array([float(plain_digits(text))]))[0])
+        return _is_declared_missing(reading, text)
     return text in reading.declared_missing and text in value_labels.values()
 
 

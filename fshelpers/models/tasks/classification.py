@@ -124,9 +124,7 @@ class Classification(Task):
         assert isinstance(target, Classes)
         predicted = columns["prediction"][:, None] == target.class_labels
         unknown = np.full(len(predicted), np.nan)
-        given = np.array(
-            [columns.get(name, unknown) for name in map(probability_column, target.classes)], dtype=float
-        ).T
+        given = np.array([columns.get(probability_column(label), unknown) for label in target.classes], dtype=float).T
         return np.where(np.isnan(given), predicted, given)
 
     def tag(self, tags: Tags) -> Tags:

@@ -57,7 +57,7 @@ def read_arff(path: Path, encoding: str) -> Sheet:
         for name, cells, attribute in zip(table.names, texts, attributes, strict=True)
         if attribute.kind in ("nominal", "string") and pc.any(pc.equal(cells, "?")).as_py()
     }
-    return replace(table, declared=declared)
+    return replace(table, declared=declared, delimiter=",")
 
 
 def _content(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
