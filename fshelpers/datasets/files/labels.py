@@ -23,7 +23,7 @@ _ALLELES = re.compile(r"[a-z]|(?:([a-z])\d?[/|]?\1\d?[ ;]?)+", re.IGNORECASE)
 # Two alleles with a name, as in WT/wt.
 _NAMED_ALLELES = re.compile(r"([a-z]\w{1,2})[/|]\1", re.IGNORECASE)
 # Short codes of mixed case, such as Ab, ABc, AbCd and WT/ko. Either their case is their meaning, or it is a slip.
-_LEAST_SHARE = 0.1  # of the rows that hold any spelling of a short code
+_ROWS_OF_A_CODE = 3
 _MIXED_CODE = re.compile(
     r"[A-Z][a-z]|[A-Z]{2}[a-z]|(?=.*[a-z][A-Z])\w{2,4}|[A-Z]{2,3}[/|][a-z]{2,3}|[a-z]{2,3}[/|][A-Z]{2,3}"
 )
@@ -61,14 +61,13 @@ def merge_spellings(texts: list[str], counts: np.ndarray) -> tuple[list[str], li
 def _are_codes(key: str, rows: Counter[str]) -> bool:
     """Whether spellings that differ in case, each with its number of `rows`, are codes and not one word.
 
-    A rare spelling is a slip, unless the spellings are alleles or are all four of AB, Ab, aB and ab.
+    A spelling of one or two rows is a slip, unless the spellings are alleles or are all four of AB, Ab, aB and ab.
     """
     if _NAMED_ALLELES.fullmatch(key):
         return True
     if key in _SHORT_WORDS or not any(map(_MIXED_CODE.fullmatch, rows)):
         return False
-    least = max(3, _LEAST_SHARE * sum(rows.values()))
-    return sum(count >= least for count in rows.values()) > 1 or (len(key) == 2 and len(rows) == 4)
+    return sum(count >= _ROWS_OF_A_CODE for count in rows.values()) > 1 or (len(key) == 2 and len(rows) == 4)
 
 
 def case_sensitive(labels: Collection[str]) -> tuple[str, ...]:
