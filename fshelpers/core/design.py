@@ -39,6 +39,9 @@ class Design:
         Positions of the features that are forced in, and of the covariates that are known anyway.
     feature_groups : dict
         By name, the positions of features that are kept or dropped together.
+    costs : ndarray or None
+        What each feature costs, if that is known. A group is paid for once, and a covariate not at all.
+    max_cost : float or None
     """
 
     table: Table
@@ -49,6 +52,8 @@ class Design:
     keep: tuple[int, ...] = ()
     adjust: tuple[int, ...] = ()
     feature_groups: Mapping[Hashable, tuple[int, ...]] = field(default_factory=dict)
+    costs: np.ndarray | None = None
+    max_cost: float | None = None
     source: Source | None = None
 
     @classmethod
@@ -123,6 +128,7 @@ class Design:
             keep=follow(self.keep),
             adjust=follow(self.adjust),
             feature_groups={name: follow(members) for name, members in self.feature_groups.items() if follow(members)},
+            costs=None if self.costs is None else self.costs[positions],
             source=self.source and self.source._replace(columns=self.source.columns[positions]),
         )
 

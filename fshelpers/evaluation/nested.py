@@ -1,6 +1,6 @@
 """Nested cross-validation of selectors and models."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -24,6 +24,7 @@ from fshelpers.models.sparse import takes_sparse
 from fshelpers.models.tasks import task_of
 from fshelpers.selection.any_selector import unheeded
 from fshelpers.selection.auto import AutoSelector
+from fshelpers.selection.base import Panel
 
 LEAST_ROWS_A_CLASS = 5
 RUN = ("fold", "selector", "model")
@@ -105,12 +106,15 @@ def evaluate_on(
     models: dict[str, str | Estimator],
     importances: bool = False,
     n_jobs: int | None = None,
+    panels: Sequence[Panel] | None = None,
 ) -> Evaluation:
-    """As `evaluate`, on the folds of a design that is already read."""
+    """As `evaluate`, on the folds of a design that is already read. `panels` replace those that a selector offers."""
     design = outer.design
     models = models or _default_models(selectors, outer)
     learners = {name: as_learner(model) for name, model in models.items()}
-    work = partial(evaluate_fold, folds=outer.folds, selectors=selectors, learners=learners, permute=importances)
+    work = partial(
+        evaluate_fold, folds=outer.folds, selectors=selectors, learners=learners, permute=importances, panels=panels
+    )
     results = outer.each(work, n_jobs, "Validating")
     names = design.table.names
     chosen = {
@@ -121,11 +125,11 @@ def evaluate_on(
     }
     scores = pd.DataFrame([row for fold in results for row in fold.scores])
     predictions = pd.concat([part for fold in results for part in fold.predictions], ignore_index=True)
-    panels = pd.DataFrame([row for fold in results for row in fold.panels], columns=[*RUN, "size", "score"])
+    sets = pd.DataFrame([row for fold in results for row in fold.panels], columns=[*RUN, *Panel._fields, "score"])
     drops = pd.DataFrame([row for fold in results for row in fold.importances], columns=[*RUN, "feature", "drop"])
     notes = _notes(outer, scores, selectors) + _notes_on_sparse(design, models)
     return Evaluation(
-        outer.metric.name, scores, chosen, predictions, notes, outer, drops if importances else None, panels
+        outer.metric.name, scores, chosen, predictions, notes, outer, drops if importances else None, sets
     )
 
 

@@ -1,5 +1,6 @@
 """Everything that is done in one outer fold: selecting, fitting and scoring."""
 
+from collections.abc import Sequence
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from fshelpers.models.fold import ALL_COLUMNS, GUESSING, EncodedFold
 from fshelpers.models.learners import Learner
 from fshelpers.models.tasks import task_of
 from fshelpers.selection.any_selector import run_selector
-from fshelpers.selection.base import Selection
+from fshelpers.selection.base import Panel, Selection
 from fshelpers.selection.scorer import tuned_for
 
 
@@ -34,11 +35,12 @@ def evaluate_fold(
     selectors: dict[str, Estimator],
     learners: dict[str, Learner],
     permute: bool,
+    panels: Sequence[Panel] | None,
 ) -> FoldResult:
-    """With `permute`, each kept feature is also permuted on the test rows."""
+    """With `permute`, each kept feature is also permuted on the test rows. `panels` replace a selector's own."""
     work = _FoldWork(number, fold, folds[number][1], learners, permute)
     for name, selector in selectors.items():
-        work.add_selector(name, selector)
+        work.add_selector(name, selector, panels)
     work.add_baselines()
     return work.result
 
@@ -57,9 +59,10 @@ class _FoldWork:
         self.result = FoldResult({}, [], [], [], [])
         self._everything = np.arange(len(fold.train.table.names))
         self._covariates: list[set[int]] = []
+        self._scores: dict[tuple[str, frozenset[int]], float] = {}
         self._tuned: dict[tuple[str, frozenset[int]], Estimator] = {}
 
-    def add_selector(self, name: str, selector: Estimator) -> None:
+    def add_selector(self, name: str, selector: Estimator, panels: Sequence[Panel] | None) -> None:
         """Select, and score every model on the selection and on its panels."""
         began = perf_counter()
         selection = run_selector(selector, self.fold.train)
@@ -67,7 +70,9 @@ class _FoldWork:
         self.result.kept[name] = selection.features
         self._covariates.append(set(selection.covariates))
         for model_name in self.learners:
-            self._add_selection({"fold": self.number, "selector": name, "model": model_name}, selection, seconds)
+            run = {"fold": self.number, "selector": name, "model": model_name}
+            self._add_selection(run, selection, seconds)
+            self._add_panels(run, selection, [Panel(size) for size in selection.panels] if panels is None else panels)
             self._tune_baselines(model_name, selection)
 
     def add_baselines(self) -> None:
@@ -77,23 +82,32 @@ class _FoldWork:
             for model_name, learner in self.learners.items():
                 features = self.fold.usable(learner.model, offered)
                 fitted = self._fit(learner, features, self._tuned.get((model_name, frozenset(features))))
-                self._record({"fold": self.number, "selector": name, "model": model_name}, *fitted, len(features), 0.0)
+                self._record({"fold": self.number, "selector": name, "model": model_name}, *fitted, features, 0.0)
+        for row in self.result.panels:
+            row["score"] = self._scores[row["model"], row.pop("features")]
 
     def _add_selection(self, run: dict[str, Any], selection: Selection, seconds: float) -> None:
         learner, names = self.learners[run["model"]], self.fold.train.table.names
-
-        def fit(features: np.ndarray) -> tuple[Estimator, Matrix]:
-            return self._fit(learner, features, selection.tuned_model(learner, features))
-
         features = self.fold.usable(learner.model, selection.features)
-        model, X_test = fit(features)
-        score = self._record(run, model, X_test, len(features), seconds)
+        model, X_test = self._fit(learner, features, selection.tuned_model(learner, features))
+        self._record(run, model, X_test, features, seconds)
         if self.permute:
             drops = permutation_drops(self.fold, model, X_test, features)
             self.result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
-        for size, panel in selection.panels.items():
-            own = score if set(panel) == set(features) else self.fold.score_fitted(*fit(panel))
-            self.result.panels.append(run | {"size": size, "score": own})
+
+    def _add_panels(self, run: dict[str, Any], selection: Selection, panels: Sequence[Panel]) -> None:
+        """A set gets a draft of the model, unless it is also the selection or all features, which get the model itself."""
+        learner = self.learners[run["model"]]
+        for panel in panels:
+            features = selection.features_for(panel)
+            key = run["model"], self._varying(features)
+            if key not in self._scores and key[1] != self._varying(self.fold.usable(learner.model, self._everything)):
+                model = selection.panel_model(learner, features)
+                fitted = (
+                    self._fit(learner, features, None) if model is None else learner.draft(model, self.fold, features)
+                )
+                self._scores[key] = self.fold.score_fitted(*fitted)
+            self.result.panels.append(run | panel._asdict() | {"features": key[1]})
 
     def _tune_baselines(self, model_name: str, selection: Selection) -> None:
         """The first search that can tune a baseline's model does so, on the inner folds that it has at hand."""
@@ -107,11 +121,15 @@ class _FoldWork:
         model = tuned_for(learner, self.fold.train, features, self.fold.metric) if tuned is None else tuned
         return self.fold.fit(model, features)
 
-    def _record(self, run: dict[str, Any], model: Estimator, X_test: Matrix, size: int, seconds: float) -> float:
-        score = self.fold.score_fitted(model, X_test)
-        self.result.scores.append(run | {"score": score, "size": size, "seconds": seconds})
+    def _record(
+        self, run: dict[str, Any], model: Estimator, X_test: Matrix, features: np.ndarray, seconds: float
+    ) -> None:
+        score = self._scores[run["model"], self._varying(features)] = self.fold.score_fitted(model, X_test)
+        self.result.scores.append(run | {"score": score, "size": len(features), "seconds": seconds})
         self.result.predictions.append(pd.DataFrame(run | {"row": self.rows} | _answers(model, X_test, self.fold)))
-        return score
+
+    def _varying(self, features: np.ndarray) -> frozenset[int]:
+        return frozenset(features[self.fold.train.table.varies[features]].tolist())
 
 
 def _answers(model: Estimator, X_test: Matrix, fold: EncodedFold) -> dict[str, Any]:

@@ -64,11 +64,24 @@ class Evaluation:
 
     @cached_property
     def panels(self) -> pd.DataFrame:
-        """For each `AutoSelector`, model and `size`: the nested `score`, with its 95% interval from `low` to `high`."""
+        """For each `AutoSelector`, model and `size`: the nested `score`, with its 95% interval from `low` to `high`.
+
+        Each fold chose its own set of that size. A named model is a draft here, as in the inner folds.
+        """
+        return self.panels_by("size").astype({"size": int})
+
+    def panels_by(self, limit: str) -> pd.DataFrame:
+        """As `panels`, for the sets that were asked for by their ``"size"`` or by a ``"budget"``."""
         tied = overlap(self._outer.folds)
-        runs = self._panel_scores.groupby(["selector", "model", "size"], sort=False)["score"]
+        runs = self._panel_scores.groupby(["selector", "model", limit], sort=False)["score"]
         rows = [(*run, *self._within_reason(*interval(scores.to_numpy(dtype=float), tied))) for run, scores in runs]
-        return pd.DataFrame(rows, columns=["selector", "model", "size", "score", "low", "high"])
+        return pd.DataFrame(rows, columns=["selector", "model", limit, "score", "low", "high"])
+
+    def panel_lead(self, selector: str, size: int, other: int) -> tuple[float, float, float]:
+        """How much better one size of panel scores than another, with the 95% interval of that, paired by fold."""
+        own = self._panel_scores[self._panel_scores["selector"] == selector]
+        first, second = (own.loc[own["size"] == one, "score"].to_numpy(dtype=float) for one in (size, other))
+        return interval(first - second, overlap(self._outer.folds))
 
     @cached_property
     def frequency(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from fshelpers.models.tasks import task_of
 from fshelpers.report.findings import SELECTION, score_in
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.verdict import Evidence, Score
+from fshelpers.stats.design_effect import design_effect
 from fshelpers.stats.intervals import kish_rows
 
 LEVEL = 0.025  # one-sided, as the end of a 95% interval is
@@ -54,22 +55,7 @@ def effective_rows(design: Design) -> float:
     target = design.target
     rows = design.n_rows if design.weights is None else kish_rows(design.weights)
     rows *= PRESENTERS[target.task].informative_share(target)
-    return float(rows / _design_effect(design))
-
-
-def _design_effect(design: Design) -> float:
-    """The factor by which dependent rows raise a variance, if the features hang together as the target does."""
-    outputs = design.target.ranked().matrix()
-    outputs = outputs - outputs.mean(axis=0)
-    variance = np.vdot(outputs, outputs)
-    if design.groups is not None:
-        sums = pd.DataFrame(outputs).groupby(design.group_codes).sum().to_numpy()
-        return max(float(np.vdot(sums, sums) / variance), 1.0)
-    if design.times is None:
-        return 1.0
-    outputs = outputs[np.argsort(design.times, kind="stable")]
-    carried = float(np.vdot(outputs[1:], outputs[:-1]) / variance) ** 2
-    return (1 + carried) / (1 - carried)
+    return float(rows / design_effect(target.ranked().matrix(), design))
 
 
 def _held_out(design: Design, predictions: pd.DataFrame, selector: str) -> list[HeldOut]:

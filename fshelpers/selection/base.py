@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from inspect import signature
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from fshelpers.core.costs import read_costs
 from fshelpers.core.design import Design
 from fshelpers.core.frames import to_polars
 from fshelpers.core.inputs import check_columns, remember_columns
-from fshelpers.core.messages import NoSignalWarning, check_choice
+from fshelpers.core.messages import NoSignalWarning, check_choice, check_number
 from fshelpers.core.sparse import SparseTable, read_if_sparse
 from fshelpers.core.table import Table
 from fshelpers.core.target import Target
@@ -35,6 +36,13 @@ REFUSALS = {
     "sparse": "does not support sparse input. Pass X.toarray(), or use MRMRSelector or AutoSelector",
     "adjust": "cannot adjust for covariates. Use ProbeSelector, ConditionalSelector or AutoSelector",
 }
+
+
+class Panel(NamedTuple):
+    """What a set is asked for by: its `size`, or else the `budget` that it may cost."""
+
+    size: int | None = None
+    budget: float | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,15 @@ class Selection:
 
     def tuned_model(self, learner: "Learner", features: np.ndarray) -> Estimator | None:
         """The unfitted model for those features, if the search can tune it on folds that it has already fitted."""
+        return None
+
+    def features_for(self, panel: Panel) -> np.ndarray:
+        """The positions of the set that the search offers."""
+        assert panel.size is not None
+        return self.panels[panel.size]
+
+    def panel_model(self, learner: "Learner", features: np.ndarray) -> Estimator | None:
+        """As `tuned_model`, but it may have been tuned for another set, which takes no more time."""
         return None
 
 
@@ -138,15 +155,21 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         return Selection(self.order_, self.history_, self.reason_, None, tuple(self.adjusted_), self._panels)
 
     def _own_design(self, design: Design) -> Design:
-        """The design with the roles and the time order that the arguments add, and with its target winsorised."""
+        """The design with the roles, costs and time order that the arguments add, and with its target winsorised."""
         table = design.table
         time_ordered = getattr(self, "time_ordered", False)
         check_choice("time_ordered", time_ordered, (False, True, np.False_, np.True_))
+        groups = _read_feature_groups(getattr(self, "feature_groups", None), table) or design.feature_groups
+        costs, max_cost = getattr(self, "costs", None), getattr(self, "max_cost", None)
+        if max_cost is not None:
+            check_number("max_cost", max_cost, closed=True)
         return replace(
             design.with_roles(self.keep, getattr(self, "adjust", None)),
             target=design.target.winsorised(),
             times=np.arange(design.n_rows) if time_ordered and design.times is None else design.times,
-            feature_groups=_read_feature_groups(getattr(self, "feature_groups", None), table) or design.feature_groups,
+            feature_groups=groups,
+            costs=design.costs if costs is None else read_costs(costs, table, groups),
+            max_cost=design.max_cost if max_cost is None else float(max_cost),
         )
 
     def heeds(self, need: str) -> bool:

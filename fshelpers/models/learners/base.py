@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 
 from fshelpers.core.threads import in_threads
-from fshelpers.core.types import Estimator
+from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.calibration import Calibration, calibrate
 from fshelpers.models.fold import EncodedFold
 from fshelpers.models.metrics import Metric
@@ -98,6 +98,14 @@ class Learner(ABC):
     @abstractmethod
     def tune(self, inner: InnerFolds, sets: Sets, afresh: bool = False) -> TunedModel:
         """The model for such sets. `afresh` gives what `narrowed` left out another chance."""
+
+    def is_linear(self, task: Task) -> bool:
+        """Whether the model is known to take every effect as a straight line."""
+        return False
+
+    def draft(self, model: Estimator, fold: EncodedFold, features: np.ndarray) -> tuple[Estimator, Matrix]:
+        """As `EncodedFold.fit` of a tuned `model`, but coarser where that is much quicker."""
+        return fold.fit(model, features)
 
     def narrowed(self, inner: InnerFolds, sets: Sets) -> Self:
         """The learner without the parts that are of no use on these sets."""

@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 
 from fshelpers.core.messages import check_choice
+from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.blend import AnsweredBlend, Blend, Recipe
 from fshelpers.models.calibration import as_scores
 from fshelpers.models.committee import FAMILIES
+from fshelpers.models.fold import EncodedFold
 from fshelpers.models.learners.base import FoldScores, InnerFolds, Learner, Sets, TunedModel
 from fshelpers.models.tasks import Task
 from fshelpers.models.trees import NO_OPENMP, trees_are_available
@@ -54,6 +56,16 @@ class NamedModel(Learner):
             return ["linear", "svm", "trees"]
         warnings.warn(NO_OPENMP, stacklevel=1)
         return ["linear", "svm"]
+
+    def is_linear(self, task: Task) -> bool:
+        return self.name == "linear" or (self.name == "auto" and not task.blends)
+
+    def draft(self, model: Estimator, fold: EncodedFold, features: np.ndarray) -> tuple[Estimator, Matrix]:
+        if not isinstance(model, Blend):
+            return super().draft(model, fold, features)
+        with one_thread():
+            answers = fold.draft_outputs(model.recipe.families, features)
+        return AnsweredBlend(model.recipe, answers).learn_classes(fold.train), fold.encoded(features)[1]
 
     def default_folds(self, rows: int) -> tuple[int, int]:
         return 3 if rows >= 300 else 5, 1

@@ -34,6 +34,8 @@ class Task(ABC):
         Whether the model ``"auto"`` blends flexible models with the linear one.
     has_probabilities : bool
         Whether the outputs are the probabilities of classes, which are calibrated and need a decision rule.
+    has_unit_noise : bool
+        Whether the precisions of the `working_response` are known, and not only their ratios.
     """
 
     name: ClassVar[str]
@@ -43,6 +45,7 @@ class Task(ABC):
     effect: ClassVar[str]
     blends: ClassVar[bool] = True
     has_probabilities: ClassVar[bool] = False
+    has_unit_noise: ClassVar[bool] = False
 
     @abstractmethod
     def dummy(self) -> BaseEstimator:
@@ -77,6 +80,14 @@ class Task(ABC):
     def unexplained(self, target: Target, weights: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """Observed minus expected, rows by outputs."""
         return target.matrix() - outputs
+
+    def emphasis(self, rows: TrainingRows, metric: str) -> np.ndarray:
+        """How much each row counts in that metric, beside its own weight."""
+        return np.ones(len(rows.X))
+
+    def working_response(self, rows: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
+        """Outputs, and a precision for each row, whose least-squares fit stands in for a model of the target."""
+        return rows.Y, np.ones(len(rows.X))
 
     def fit_constant(self, rows: TrainingRows) -> Linear:
         """The dummy baseline, as a linear model without slopes."""

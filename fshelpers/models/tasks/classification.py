@@ -26,6 +26,7 @@ from fshelpers.stats.regression.likelihoods import Multinomial
 if TYPE_CHECKING:
     from fshelpers.networks.base import Network
 
+FEW_ROWS = 5
 ABSENT = -20.0  # the log-odds of a class that the training rows lack
 SHRINKAGE = 0.01  # of a probability toward the baseline's, so that one sure mistake cannot outweigh all other rows
 WEIGHS_CLASSES_EQUALLY = ("balanced_accuracy", "f1", "f1_macro", "recall_macro", "roc_auc", "matthews_corrcoef")
@@ -78,6 +79,14 @@ class Classification(Task):
     ) -> tuple[np.ndarray, np.ndarray]:
         given, plain = (np.maximum((outputs * target.matrix()).sum(axis=1), 1e-6) for outputs in (own, baseline))
         return -np.log((1 - SHRINKAGE) * given + SHRINKAGE * plain), -np.log(plain)
+
+    def emphasis(self, rows: TrainingRows, metric: str) -> np.ndarray:
+        """A class of a few rows is lifted less than in full, or those rows would decide everything."""
+        if metric not in WEIGHS_CLASSES_EQUALLY:
+            return super().emphasis(rows, metric)
+        codes = rows.target.values
+        sizes = np.bincount(codes, rows.weights)
+        return 1 / (sizes + FEW_ROWS * sizes / np.maximum(np.bincount(codes), 1) + 1e-12)[codes]
 
     def fit_constant(self, rows: TrainingRows) -> Linear:
         rates = np.average(rows.target.matrix(), axis=0, weights=rows.weights)

@@ -11,11 +11,13 @@ from fshelpers.models.linear import Linear
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
 from fshelpers.models.tasks.base import Task
-from fshelpers.stats.cox import fit_cox
+from fshelpers.stats.cox import fit_cox, ridge_cox
 from fshelpers.stats.partial_likelihood import PartialLikelihood
 from fshelpers.stats.regression.likelihoods import Cox
 
 LEAST_WEIGHT = 1e-12
+LEAST_EXPECTED = 1e-6
+REFERENCE_PENALTY = 10.0
 
 
 class DummyRisk(BaseEstimator):
@@ -38,6 +40,7 @@ class TimeToEvent(Task):
     linear_model = "ridge Cox regression"
     effect = "hazard ratio"
     blends = False
+    has_unit_noise = True
 
     def dummy(self) -> DummyRisk:
         return DummyRisk()
@@ -69,6 +72,13 @@ class TimeToEvent(Task):
         """The martingale residuals."""
         likelihood = _partial_likelihood(target, weights)
         return ((likelihood.events - likelihood.evaluate(outputs[:, 0])[1]) / likelihood.weights)[:, None]
+
+    def working_response(self, rows: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
+        """The quadratic approximation of the partial likelihood, about a ridge Cox model of these rows."""
+        likelihood = _partial_likelihood(rows.target, rows.weights)
+        risks = rows.X @ ridge_cox(rows.X, likelihood, REFERENCE_PENALTY)
+        expected = np.maximum(likelihood.evaluate(risks)[1] / likelihood.weights, LEAST_EXPECTED)
+        return (risks + (likelihood.events / likelihood.weights - expected) / expected)[:, None], expected
 
     def linear_residuals(self, train: Target, test: Target, outputs: np.ndarray) -> np.ndarray:
         return test.matrix() - _event_rate(train) * outputs

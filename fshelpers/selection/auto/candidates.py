@@ -8,7 +8,7 @@ import pandas as pd
 
 from fshelpers.core.threads import in_threads
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
-from fshelpers.models.learners import FoldScores, Sets
+from fshelpers.models.learners import FoldScores, Sets, TunedModel
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.scorer import SubsetScorer
@@ -16,7 +16,7 @@ from fshelpers.stats.intervals import overlap, standard_error
 
 
 class Candidate(NamedTuple):
-    """A ranking, and how many units of it to keep."""
+    """A search or a ranking, and how many units it is to choose."""
 
     method: str
     size: int
@@ -37,15 +37,23 @@ class CandidateScores:
         self.everything = Candidate(ALL_COLUMNS, units.count)
         self.trials: dict[Candidate, FoldScores] = {}
         self.quick_trials: dict[Candidate, FoldScores] = {}
+        self._tuned: dict[tuple[Candidate, bool], TunedModel] = {}
 
     def sets(self, candidate: Candidate) -> Sets:
         """The candidate's features in each fold."""
         if candidate == self.baseline:
             return self.scorer.in_every_fold(np.setdiff1d(self.units.fixed, self.units.kept))
         if candidate.size in (len(self.units.kept), self.units.count):
-            return self.scorer.in_every_fold(self.units.features(self.units.free, candidate.size))
-        orders = in_threads(lambda fold: fold.of(candidate.method), self.orders, threads=self.scorer.inner.threads)
+            free = self.units.free[: candidate.size - len(self.units.kept)]
+            return self.scorer.in_every_fold(self.units.features_of(free))
+        orders = in_threads(lambda fold: fold.at(*candidate), self.orders, threads=self.scorer.inner.threads)
         return [self.units.features(order, candidate.size) for order in orders]
+
+    def burden(self, candidate: Candidate) -> float:
+        """Its size or, if costs are known, what it costs in the average fold."""
+        if not self.units.has_costs:
+            return max(candidate.size, 1)
+        return float(np.mean([self.units.burden_of(features) for features in self.sets(candidate)]))
 
     def trial(self, candidate: Candidate) -> FoldScores:
         """The candidate with the whole model."""
@@ -58,6 +66,12 @@ class CandidateScores:
         if candidate not in self.quick_trials:
             self.quick_trials[candidate] = self.scorer.score(self.sets(candidate), quick=True)
         return self.quick_trials[candidate]
+
+    def tuned(self, candidate: Candidate, afresh: bool) -> TunedModel:
+        """The unfitted model for the candidate's sets, as `SubsetScorer.tune` gives it."""
+        if (candidate, afresh) not in self._tuned:
+            self._tuned[candidate, afresh] = self.scorer.tune(self.sets(candidate), afresh)
+        return self._tuned[candidate, afresh]
 
     def scores(self, trials: Sequence[FoldScores]) -> np.ndarray:
         """Trials by folds, less the folds in which the metric is undefined."""

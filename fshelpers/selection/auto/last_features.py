@@ -1,19 +1,19 @@
-"""Settling the last features of a small set, where the inner scores are too close to tell."""
+"""Settling the last features of a ranking's small set, where the inner scores are too close to tell."""
 
 from fshelpers.selection.auto.candidates import Candidate
 from fshelpers.selection.auto.exploration import LARGEST_REFINED, LEAST_LEAD, Exploration
-from fshelpers.selection.auto.rankings.orders import Orders
+from fshelpers.selection.auto.rankings.methods import SET_SEARCHES
 from fshelpers.selection.auto.size_rule import noise_of
 
 
-def settle(exploration: Exploration, winner: Candidate, whole: Orders) -> Candidate:
-    """Tests on the `whole` table propose another size, and the folds may refuse it.
+def settle(exploration: Exploration, winner: Candidate) -> Candidate:
+    """Tests on the whole table propose another size, and the folds may refuse it.
 
     The last features go if they are within chance. Otherwise the next one comes in, if it clearly adds to the others.
     """
-    if winner.size > LARGEST_REFINED:
+    method, whole = exploration.method_of(winner), exploration.whole
+    if winner.size > LARGEST_REFINED or method in SET_SEARCHES:
         return winner
-    method = exploration.ranking_of(winner)
     forced = len(exploration.tried.units.kept)
     shown = max(forced + whole.count_shown(method, winner.size - forced), 1)
     if shown < winner.size:

@@ -1,4 +1,4 @@
-"""The first features of one ranking, as a selector."""
+"""One search or ranking at one size, as a selector."""
 
 from typing import Any
 
@@ -10,15 +10,16 @@ from fshelpers.core.messages import plural
 from fshelpers.core.sparse import SparseTable
 from fshelpers.core.types import FeatureNames
 from fshelpers.models.sparse import made_dense, screen
-from fshelpers.selection.auto.rankings.orders import Orders
+from fshelpers.models.tasks import task_of
+from fshelpers.selection.auto.rankings.orders import Aim, Orders
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector, Selection
 
 
 class RankedSelector(BaseSelector):
-    """What `AutoSelector` settled on. Fitting it again ranks afresh, and validates nothing.
+    """What `AutoSelector` settled on. Fitting it again chooses afresh, and validates nothing.
 
-    `method` is the name of a built-in ranking, or a user's selector.
+    `method` is the name of a built-in method, or a user's selector.
     """
 
     supports = frozenset({"groups", "time", "weights", "survival", "adjust", "sparse"})
@@ -31,6 +32,8 @@ class RankedSelector(BaseSelector):
         keep: FeatureNames = None,
         adjust: FeatureNames = None,
         feature_groups: Any = None,
+        costs: Any = None,
+        max_cost: float | None = None,
         task: str = "auto",
     ) -> None:
         self.method = method
@@ -38,6 +41,8 @@ class RankedSelector(BaseSelector):
         self.keep = keep
         self.adjust = adjust
         self.feature_groups = feature_groups
+        self.costs = costs
+        self.max_cost = max_cost
         self.task = task
 
     def _search(self, design: Design, **more: Any) -> Selection:
@@ -45,16 +50,16 @@ class RankedSelector(BaseSelector):
         units = Units(design)
         name = self.method if isinstance(self.method, str) else type(self.method).__name__
         own = {} if isinstance(self.method, str) else {name: self.method}
-        order = more["order"] if "order" in more else _rank(design, name, own)
-        features = units.features(order, max(self.n_features_to_select, len(units.kept)))
+        size = max(self.n_features_to_select, len(units.kept))
+        features = units.features(more["order"] if "order" in more else _rank(design, name, own, size), size)
         features = features[~np.isin(features, design.adjust)]
         steps = pd.RangeIndex(1, len(features) + 1, name="step")
         history = pd.DataFrame({"feature": design.table.names[features], "position": features}, index=steps)
         return Selection(features, history, f"The first {plural(len(features), 'feature')} by {name}.")
 
 
-def _rank(design: Design, method: str, own: dict[str, Any]) -> np.ndarray:
+def _rank(design: Design, method: str, own: dict[str, Any], size: int) -> np.ndarray:
     if isinstance(design.table, SparseTable):
         positions = screen(design)
-        return positions[_rank(made_dense(design, positions), method, own)]
-    return Orders(design, Units(design), own).of(method)
+        return positions[_rank(made_dense(design, positions), method, own, size)]
+    return Orders(design, Units(design), Aim(task_of(design.target).recommended_metric, own)).at(method, size)

@@ -17,8 +17,11 @@ from fshelpers.models.metrics import RARE_CLASS_WARNINGS, within_range
 from fshelpers.models.predictor import Predictor
 from fshelpers.selection.auto.candidates import Candidate, CandidateScores
 from fshelpers.selection.auto.exploration import Exploration
-from fshelpers.selection.auto.size_rule import state_rule
-from fshelpers.selection.base import Selection
+from fshelpers.selection.auto.rankings.methods import SET_SEARCH
+from fshelpers.selection.auto.sets.search import SetSearch
+from fshelpers.selection.auto.sizes import panel_sizes
+from fshelpers.selection.auto.units import Units
+from fshelpers.selection.base import Panel, Selection
 from fshelpers.stats.intervals import interval
 
 FINAL_ROWS = 5  # times the rows of an inner fold, for a user's estimator: a kernel's time grows with their square
@@ -32,11 +35,9 @@ class SearchResult(Selection):
     ----------
     verdict : {"selected", "keep_all", "no_signal"}
     method : str
-        The ranking that orders the features.
+        The search or the ranking that chooses the features.
     size : int
         The number of units that are kept. Those that are forced in stay even without signal.
-    ranking : ndarray
-        The free units, ranked on all rows.
     positions : ndarray
         Where each feature that was searched stands in the design. They differ if the design was screened.
     """
@@ -44,67 +45,128 @@ class SearchResult(Selection):
     verdict: str
     method: str
     size: int
-    ranking: np.ndarray
     design: Design
     positions: np.ndarray
     exploration: Exploration
     max_rows: int | None
 
     @classmethod
-    def of(
-        cls, design: Design, exploration: Exploration, winner: Candidate, ranking: np.ndarray, max_rows: int | None
-    ) -> Self:
-        """The result of a finished exploration. Every panel is scored, so that the history holds it."""
-        tried, method = exploration.tried, exploration.ranking_of(winner)
+    def of(cls, design: Design, exploration: Exploration, winner: Candidate, max_rows: int | None) -> Self:
+        """The result of a finished exploration."""
+        tried, method = exploration.tried, exploration.method_of(winner)
         size = max(winner.size, len(tried.units.kept))
-        for panel_size in _sizes_to_show(exploration, winner.size):
-            _panel_scores(exploration, method, panel_size)
-        features = tried.units.features(ranking, size)
+        sizes = panel_sizes(exploration.smallest, exploration.largest, exploration.max_features)
+        features = _chosen(exploration, method, size)
+        keeps_all = winner == tried.everything and tried.units.affords_all
         return cls(
             features,
             tried.history(winner),
             _reason(tried, winner, len(np.setdiff1d(features, design.adjust)), bool(design.adjust)),
-            panels={size: tried.units.features(ranking, size) for size in exploration.panel_sizes},
-            verdict={tried.baseline: "no_signal", tried.everything: "keep_all"}.get(winner, "selected"),
+            panels={size: _chosen(exploration, method, size) for size in sizes if size},
+            verdict="no_signal" if winner == tried.baseline else "keep_all" if keeps_all else "selected",
             method=method,
             size=size,
-            ranking=ranking,
             design=design,
             positions=np.arange(len(design.table.names)),
             exploration=exploration,
             max_rows=max_rows,
         )
 
+    def as_screened_from(self, design: Design, positions: np.ndarray, remark: str) -> Self:
+        """The result as it holds for a wider design, of which even all the screened features are a selection."""
+        return replace(
+            self,
+            order=positions[self.order],
+            panels={size: positions[features] for size, features in self.panels.items()},
+            reason=f"{self.reason} {remark}",
+            verdict="selected" if self.verdict == "keep_all" else self.verdict,
+            design=design,
+            positions=positions,
+        )
+
+    def resized(self, size: int) -> Self:
+        """The result with another of its panels as the choice."""
+        if size == self.size and self.verdict != "no_signal":
+            return self
+        winner = self.exploration.candidate(self.method, size)
+        self.exploration.attempt(winner)
+        return type(self).of(self.design, self.exploration, winner, self.max_rows)
+
     @property
-    def rule(self) -> str:
-        """How size was traded for score, in words."""
-        return state_rule(self.exploration.size_penalty, self.exploration.tolerance)
+    def units(self) -> Units:
+        """Those of the design that was searched."""
+        return self.exploration.tried.units
+
+    @property
+    def set_search(self) -> SetSearch | None:
+        """The search over sets on all rows, also where a ranking won. None if there is nothing to learn."""
+        whole = self.exploration.whole
+        return whole.search(self.method) or whole.search(self.exploration.leader) or whole.search(SET_SEARCH)
+
+    @property
+    def sizes(self) -> list[int]:
+        """Those of the panels to show."""
+        exploration = self.exploration
+        sizes = panel_sizes(exploration.smallest, exploration.largest, exploration.max_features, self.size)
+        return [size for size in sizes if size]
 
     def features_at(self, size: int) -> np.ndarray:
-        """The positions of the covariates and of the first units."""
-        return self.positions[self.exploration.tried.units.features(self.ranking, size)]
+        """The positions of the covariates and of the best set of that size."""
+        return self.positions[_chosen(self.exploration, self.method, size)]
+
+    def features_for(self, panel: Panel) -> np.ndarray:
+        if panel.size is not None:
+            return self.features_at(panel.size)
+        if (search := self.set_search) is None or panel.budget is None:
+            return self.features_at(0)
+        free = search.within(self.units.left_of(panel.budget), self.exploration.largest - len(self.units.kept))
+        return self.positions[self.units.features_of(free)]
+
+    def names(self, features: np.ndarray) -> list[Hashable]:
+        """Those of the features that are no covariates."""
+        return self.design.table.names[features[~np.isin(features, self.design.adjust)]].tolist()
+
+    def cost(self, features: np.ndarray) -> float:
+        """Of the features at these positions of the design."""
+        return self.units.cost(self.units.free_among(np.searchsorted(self.positions, features)))
 
     def panel_table(self) -> pd.DataFrame:
         """For each size: the names of the features, their inner score with its interval, and if it is recommended."""
         tried = self.exploration.tried
-        recommended = 0 if self.verdict == "no_signal" else self.size
         rows = []
-        for size in _sizes_to_show(self.exploration, recommended):
+        for size in self.sizes:
             score, low, high = interval(_panel_scores(self.exploration, self.method, size), tried.overlap)
             ends = within_range(low, high, tried.scorer.inner.metric.name)
-            rows.append((size, self._names_at(size), score, *ends, size == recommended))
-        return pd.DataFrame(rows, columns=["size", "features", "score", "low", "high", "recommended"])
+            is_recommended = size == self.size and self.verdict != "no_signal"
+            rows.append((size, self.names(self.features_at(size)), score, *ends, is_recommended))
+        table = pd.DataFrame(rows, columns=["size", "features", "score", "low", "high", "recommended"])
+        if self.units.has_costs:
+            table["cost"] = [self.cost(self.features_at(size)) for size in self.sizes]
+        return table
+
+    def all_trials(self) -> pd.DataFrame:
+        """The `history`, with whatever has been scored since."""
+        chosen = self.history[self.history["chosen"]].iloc[0]
+        return self.exploration.tried.history(Candidate(chosen["method"], chosen["size"]))
 
     def tuned_model(self, learner: Learner, features: np.ndarray) -> Estimator | None:
         if not len(features) or not learner.is_named or learner != self._learner:
             return None
         varies = self.design.table.varies
         wanted = set(features[varies[features]])
-        for size in sorted({*self.exploration.panel_sizes, self.size, self.exploration.tried.units.count}):
-            own = self.features_at(size)
+        for size in (self.size, len(self.units.kept), self.units.count):
+            own = self.features_at(size) if size < self.units.count else self._all_features
             if set(own[varies[own]]) == wanted:
                 return self._tune(size).estimator
         return None
+
+    def panel_model(self, learner: Learner, features: np.ndarray) -> Estimator | None:
+        """The model as it was tuned for the most similar size that the inner folds have scored."""
+        if not learner.is_named or learner != self._learner:
+            return None
+        tried = self.exploration.tried
+        sizes = [one.size for one in tried.trials if one.method == self.method] or [self.units.count]
+        return self._tune(min(sizes, key=lambda size: abs(np.log(max(size, 1) / max(len(features), 1))))).estimator
 
     def fit_predictor(self, positive: Hashable | None) -> Predictor:
         """The model on the kept features, fitted on all rows."""
@@ -120,23 +182,24 @@ class SearchResult(Selection):
     def _learner(self) -> Learner:
         return self.exploration.tried.scorer.learner
 
+    @property
+    def _all_features(self) -> np.ndarray:
+        return self.positions[self.units.features_of(self.units.free)]
+
     def _tune(self, size: int) -> TunedModel:
         tried = self.exploration.tried
         candidate = self.exploration.candidate(self.method, size) if size else tried.baseline
         with ignoring(RARE_CLASS_WARNINGS):
-            return tried.scorer.tune(tried.sets(candidate), afresh=size == self.size)
-
-    def _names_at(self, size: int) -> list[Hashable]:
-        features = self.features_at(size)
-        return self.design.table.names[features[~np.isin(features, self.design.adjust)]].tolist()
+            return tried.tuned(candidate, afresh=size == self.size)
 
 
-def _sizes_to_show(exploration: Exploration, recommended: int) -> list[int]:
-    return sorted({*exploration.panel_sizes, recommended} - {0})
+def _chosen(exploration: Exploration, method: str, size: int) -> np.ndarray:
+    units = exploration.tried.units
+    return units.features(exploration.whole.at(method, size) if size > len(units.kept) else units.free, size)
 
 
 def _panel_scores(exploration: Exploration, method: str, size: int) -> np.ndarray:
-    """Each fold is scored with the ranking that the other folds prefer, so that choosing one adds no optimism."""
+    """Each fold is scored with the method that the other folds prefer, so that choosing one adds no optimism."""
     rivals = [exploration.candidate(rival, size) for rival in dict.fromkeys([exploration.leader, method])]
     scores = exploration.tried.scores([exploration.tried.trial(rival) for rival in rivals])
     preferred = (scores.sum(axis=1, keepdims=True) - scores).argmax(axis=0)
@@ -154,9 +217,11 @@ def _reason(tried: CandidateScores, winner: Candidate, kept: int, adjusted: bool
             f"{score[tried.baseline]:.3g} of {baseline}. More rows, other features or another model may show one."
         )
     on_all = f"{score[tried.everything]:.3g}"
+    if winner == tried.everything and not tried.units.affords_all:
+        return f"Keep all that max_cost allows: no smaller set came close enough to their inner {metric} of {on_all}."
     if winner == tried.everything:
         return f"Keep them all: no smaller set came close enough to their inner {metric} of {on_all}."
     return (
-        f"{plural(kept, 'feature')}, ranked by {winner.method}: the best trade of size for "
+        f"{plural(kept, 'feature')}, chosen by {winner.method}: the best trade of size for "
         f"score, with an inner {metric} of {score[winner]:.3g} against {on_all} for all features."
     )

@@ -19,10 +19,10 @@ from fshelpers.selection.auto.candidates import Candidate, CandidateScores
 from fshelpers.selection.auto.exploration import Exploration
 from fshelpers.selection.auto.last_features import settle
 from fshelpers.selection.auto.rankings.methods import JOINT_MI, Methods, joint_mi_is_cheap, read_methods
-from fshelpers.selection.auto.rankings.orders import Orders
+from fshelpers.selection.auto.rankings.orders import Aim, Orders
 from fshelpers.selection.auto.result import SearchResult
 from fshelpers.selection.auto.signal import has_signal
-from fshelpers.selection.auto.size_rule import SIZE_PENALTY, SIZE_PENALTY_WITHIN_A_BUDGET
+from fshelpers.selection.auto.size_rule import SizeRule
 from fshelpers.selection.auto.sparse import screen_on_some_rows
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.scorer import SubsetScorer
@@ -48,31 +48,19 @@ class SearchSettings:
 
 
 def search_features(design: Design, settings: SearchSettings) -> SearchResult:
-    """Choose the ranking and the size on inner folds. A wide sparse table is first screened on rows of its own."""
+    """Choose the method and the size. A wide sparse table is first screened on rows of its own."""
     _check(design, settings)
     if isinstance(design.table, SparseTable):
         return _search_screened(design, settings)
     with progress(label="Choosing") as bar, ignoring(RARE_CLASS_WARNINGS):
         exploration = _prepare(design, settings, bar.update)
-        on_all_rows = Orders(design, exploration.tried.units, exploration.methods)
-        winner = _find_winner(exploration, design, on_all_rows, settings)
-        ranking = on_all_rows.of(exploration.ranking_of(winner))
-        return SearchResult.of(design, exploration, winner, ranking, settings.max_rows)
+        return SearchResult.of(design, exploration, _find_winner(exploration, design, settings), settings.max_rows)
 
 
 def _search_screened(design: Design, settings: SearchSettings) -> SearchResult:
     """The result speaks of the whole design, of which even all the screened features are a selection."""
     positions, screened, remark = screen_on_some_rows(design, settings.cv, settings.random_state)
-    found = search_features(screened, settings)
-    return replace(
-        found,
-        order=positions[found.order],
-        panels={size: positions[features] for size, features in found.panels.items()},
-        reason=f"{found.reason} {remark}",
-        verdict="selected" if found.verdict == "keep_all" else found.verdict,
-        design=design,
-        positions=positions,
-    )
+    return search_features(screened, settings).as_screened_from(design, positions, remark)
 
 
 def _check(design: Design, settings: SearchSettings) -> None:
@@ -83,28 +71,46 @@ def _check(design: Design, settings: SearchSettings) -> None:
         check_count("max_rows", settings.max_rows, 10)
     if settings.max_features is not None:
         check_count("max_features, which counts those of keep,", settings.max_features, len(Units(design).kept) or 1)
+    if design.max_cost is not None:
+        _check_budget(design, design.max_cost)
+
+
+def _check_budget(design: Design, max_cost: float) -> None:
+    units = Units(design)
+    if units.budget < 0:
+        raise ValueError(
+            f"The features of keep cost {units.cost([]):g}, which is more than max_cost, {max_cost:g}. "
+            "Raise max_cost (--max-cost), or keep fewer."
+        )
+    if not units.count and not units.affords_all:
+        cheapest = units.costs[Units(replace(design, max_cost=None)).free].min()
+        raise ValueError(f"max_cost is {max_cost:g}, and the cheapest feature costs {cheapest:g}. Raise max_cost.")
 
 
 def _prepare(design: Design, settings: SearchSettings, step: Callable[[], object]) -> Exploration:
     rng = check_random_state(settings.random_state)
     metric = read_metric(settings.scoring_for(task_of(design.target)), design.target)
-    methods = read_methods(settings.methods, design, settings.learner.is_named)
+    methods = read_methods(settings.methods, design, settings.learner)
     scorer = SubsetScorer.of(settings.learner, design, metric, rng, settings.cv, settings.max_rows, settings.threads)
     units = Units(design)
-    tried = CandidateScores(scorer, [Orders(design, units, methods, train) for train, _ in scorer.splits], units)
-    size_penalty = SIZE_PENALTY if settings.max_features is None else SIZE_PENALTY_WITHIN_A_BUDGET
-    return Exploration(tried, methods, settings.max_features, size_penalty, settings.tolerance, step)
+    within_a_budget = settings.max_features is not None or design.max_cost is not None
+    aim = Aim(metric.name, methods, SizeRule(within_a_budget, settings.tolerance, units.has_costs))
+    tried = CandidateScores(scorer, [Orders(design, units, aim, train) for train, _ in scorer.splits], units)
+    return Exploration(tried, Orders(design, units, aim), methods, settings.max_features, aim.rule, step)
 
 
-def _find_winner(exploration: Exploration, design: Design, on_all_rows: Orders, settings: SearchSettings) -> Candidate:
-    """The baseline wins if there is no signal. Before that, joint MI may look for features that act only together."""
+def _find_winner(exploration: Exploration, design: Design, settings: SearchSettings) -> Candidate:
+    """The baseline wins if there is no signal. Before that, other methods look for what the leader may have missed."""
     tried = exploration.tried
     tried.trial(tried.baseline)
     if not tried.units.count:
         return tried.baseline
-    winner = exploration.run(try_filters=not settings.learner.is_named)
+    winner = exploration.run()
     if has_signal(tried, design):
-        return settle(exploration, winner, on_all_rows)
+        return settle(exploration, winner)
+    exploration.try_rivals()
+    if has_signal(tried, design):
+        return settle(exploration, exploration.refined())
     if settings.methods is None and JOINT_MI not in exploration.methods and joint_mi_is_cheap(design):
         exploration.try_own_size(JOINT_MI)
         if exploration.best().method == JOINT_MI and has_signal(tried, design):

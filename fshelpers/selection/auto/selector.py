@@ -4,7 +4,6 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import clone
 
 from fshelpers.core.design import Design
@@ -18,6 +17,7 @@ from fshelpers.selection.auto.ranked import RankedSelector
 from fshelpers.selection.auto.rankings.methods import Methods
 from fshelpers.selection.auto.result import SearchResult
 from fshelpers.selection.auto.search import SearchSettings, search_features
+from fshelpers.selection.auto.size_rule import TOLERANCE
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import Selection
 
@@ -25,8 +25,8 @@ from fshelpers.selection.base import Selection
 class AutoSelector(PredictingSelector):
     """Choose the features, their number and the model by cross-validation on the training rows.
 
-    The features are ranked afresh in every inner fold, and the model is scored at increasing sizes. `rule_` says how
-    size is traded for score. Keeping every feature, and keeping none, are possible answers.
+    The best set of each size is sought by adding, dropping and swapping features, afresh in every inner fold. `rule_`
+    says how size is traded for score. Keeping every feature, and keeping none, are possible answers.
 
     Parameters
     ----------
@@ -40,9 +40,14 @@ class AutoSelector(PredictingSelector):
     max_features : int or None
         The most features to keep, those of `keep` among them. A group counts as one, and a covariate not at all.
     methods : list, dict by name, or None
-        Selectors that compete with the built-in rankings. If built-in rankings are named too, only those take part.
+        Selectors that compete with the built-in methods. If built-in methods are named too, only those take part.
     feature_groups : dict or None
         From a name to features that are kept or dropped together.
+    costs : dict or None
+        From a feature or a group to what it costs to measure. One that is not named costs 1, a group is paid for once,
+        and a covariate is free. Cheaper features are then preferred, where they do about as well.
+    max_cost : float or None
+        The most that the kept features may cost together, those of `keep` among them.
     adjust : names or positions, or None
         Covariates that are known anyway. They are in every model, and a feature must add to them.
     tolerance : float
@@ -68,15 +73,16 @@ class AutoSelector(PredictingSelector):
     order_ : ndarray of int
         Positions of the kept features, best first.
     panels_ : DataFrame
-        For a handful of `size`s, the `features`, their `score` with its 95% interval from `low` to `high`, and whether
-        the size is `recommended`. Ranking and tuning never saw the rows that are scored.
+        For each `size` up to 10 or to `max_features`, and a few beyond: the `features`, their `score` with its 95%
+        interval from `low` to `high`, whether the size is `recommended`, and any `cost`. A panel need not hold the
+        smaller ones. The search and the tuning never saw the rows that are scored.
     estimator_ : Predictor
         The model on the kept features. Its `model_` is the fitted estimator.
     positive_ : label or None
     threshold_ : float or None
         For two classes and a named model, the probability of ``classes_[1]`` above which `predict` gives that class.
     selector_ : selector or None
-        The winning ranking at the winning size; None unless the verdict is ``"selected"``.
+        The winning method at the winning size; None unless the verdict is ``"selected"``.
     history_ : DataFrame
         Each `method` and `size` that was tried, with its inner `score`, `standard_error`, `model` and whether it was
         `chosen`. Being chosen biases a score upwards; `evaluate` gives the score to expect.
@@ -102,8 +108,10 @@ class AutoSelector(PredictingSelector):
         max_features: int | None = None,
         methods: Methods = None,
         feature_groups: Mapping[Hashable, FeatureNames] | None = None,
+        costs: Mapping[Hashable, float] | None = None,
+        max_cost: float | None = None,
         adjust: FeatureNames = None,
-        tolerance: float = 0.25,
+        tolerance: float = TOLERANCE,
         max_rows: int | None = None,
         time_ordered: bool = False,
         keep: FeatureNames = None,
@@ -118,6 +126,8 @@ class AutoSelector(PredictingSelector):
         self.max_features = max_features
         self.methods = methods
         self.feature_groups = feature_groups
+        self.costs = costs
+        self.max_cost = max_cost
         self.adjust = adjust
         self.tolerance = tolerance
         self.max_rows = max_rows
@@ -157,17 +167,22 @@ class AutoSelector(PredictingSelector):
         """The search alone, with no model fitted, unless a subclass has a search of its own."""
         if type(self)._search is not AutoSelector._search:
             return super().select_design(design)
+        return self.search_design(design)
+
+    def search_design(self, design: Design) -> SearchResult:
+        """The result of the search. The selector itself stays as it is."""
         design = self._own_design(design)
         return search_features(design, clone(self).search_settings).with_roles(design)  # a clone has its own generators
 
     def _search(self, design: Design, **more: Any) -> SearchResult:
-        found = search_features(design, self.search_settings)
+        """`more` may hold what was `found` already, and a table of its `panels`."""
+        found = more["found"] if "found" in more else search_features(design, self.search_settings)
         self.verdict_ = found.verdict
-        self.rule_ = found.rule
-        self.panels_ = found.panel_table()
+        self.rule_ = str(found.exploration.rule)
+        self.panels_ = more["panels"] if "panels" in more else found.panel_table()
         self.estimator_ = found.fit_predictor(self.positive)
         self.selector_ = self._ranked_selector(found) if found.verdict == "selected" else None
-        return found
+        return replace(found, history=found.all_trials())
 
     def _read(self, X: Features, y: RowValues, groups: RowValues | None, sample_weight: RowValues | None) -> Design:
         return super()._read(read_if_wide(X), y, groups, sample_weight)
@@ -177,10 +192,8 @@ class AutoSelector(PredictingSelector):
 
     def _ranked_selector(self, found: SearchResult) -> RankedSelector:
         own = found.exploration.methods.get(found.method)
-        roles = {"keep": self.keep, "adjust": self.adjust, "feature_groups": self.feature_groups}
+        roles = {name: getattr(self, name) for name in ("keep", "adjust", "feature_groups", "costs", "max_cost")}
         method = found.method if own is None else own
         selector = RankedSelector(method, found.size, task=found.design.target.task, **roles)
-        units = Units(found.design)
-        kept = units.among(found.order)
-        selector.fit_design(found.design, order=kept[~np.isin(kept, units.fixed)])
+        selector.fit_design(found.design, order=Units(found.design).free_among(found.order))
         return selector

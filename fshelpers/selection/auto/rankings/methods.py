@@ -1,4 +1,4 @@
-"""The rankings that compete, by name."""
+"""The searches and rankings that compete, by name."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
@@ -6,6 +6,8 @@ from typing import TypeAlias
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice
 from fshelpers.core.types import Estimator
+from fshelpers.models.learners import Learner
+from fshelpers.models.tasks import task_of
 from fshelpers.models.trees import trees_are_available
 from fshelpers.selection.auto.rankings.model_based import by_elastic_net, by_kernel, by_trees
 from fshelpers.selection.joint_mi import JointMISelector
@@ -13,6 +15,8 @@ from fshelpers.selection.mrmr import MRMRSelector
 
 Methods: TypeAlias = str | Estimator | Sequence[str | Estimator] | Mapping[str, str | Estimator] | None
 
+SET_SEARCH = "set search"
+LINEAR_SET_SEARCH = "linear set search"
 CONSENSUS = "consensus"
 TREES = "tree elimination"
 KERNEL = "kernel elimination"
@@ -21,6 +25,7 @@ STEPWISE = "forward stepwise"
 JMI = "JMI, 4 quantile bins"
 JOINT_MI = "joint MI"
 
+SET_SEARCHES = (SET_SEARCH, LINEAR_SET_SEARCH)
 MODEL_BASED = {TREES: by_trees, KERNEL: by_kernel, ELASTIC_NET: by_elastic_net}
 FILTER_SIZE = 50
 FILTERS = {
@@ -30,12 +35,12 @@ FILTERS = {
     JMI: MRMRSelector(FILTER_SIZE, "jmi", bins=4),
     JOINT_MI: JointMISelector(),
 }
-BUILT_IN = (CONSENSUS, *MODEL_BASED, STEPWISE, *FILTERS)
+BUILT_IN = (*SET_SEARCHES, CONSENSUS, *MODEL_BASED, STEPWISE, *FILTERS)
 MOST_FOR_JOINT_MI = 2000
 MOST_WORK_FOR_JOINT_MI = 2e9
 
 
-def read_methods(given: Methods, design: Design, named_model: bool) -> dict[str, Estimator | None]:
+def read_methods(given: Methods, design: Design, learner: Learner) -> dict[str, Estimator | None]:
     """By name, a user's selector, or None for a ranking of ours. The first is the one that the others must beat."""
     if isinstance(given, Mapping):
         entries = dict(given)
@@ -48,7 +53,7 @@ def read_methods(given: Methods, design: Design, named_model: bool) -> dict[str,
     for name in ours:
         check_choice("A name in methods", name, BUILT_IN)
     own = {_unused(str(name), BUILT_IN): method for name, method in entries.items() if not isinstance(method, str)}
-    return dict.fromkeys(ours or _defaults(design, named_model)) | own
+    return dict.fromkeys(ours or _defaults(design, learner)) | own
 
 
 def joint_mi_is_cheap(design: Design) -> bool:
@@ -57,8 +62,14 @@ def joint_mi_is_cheap(design: Design) -> bool:
     return max(rows, columns) <= MOST_FOR_JOINT_MI and rows**2 * columns <= MOST_WORK_FOR_JOINT_MI
 
 
-def _defaults(design: Design, named_model: bool) -> list[str]:
-    names = [CONSENSUS, TREES, KERNEL, ELASTIC_NET, STEPWISE, *([JMI] if named_model else FILTERS)]
+def _defaults(design: Design, learner: Learner) -> list[str]:
+    """Nothing is known of a user's estimator, so more methods compete for it."""
+    if not learner.is_named:
+        names = [*SET_SEARCHES, CONSENSUS, *MODEL_BASED, *FILTERS]
+    elif learner.is_linear(task_of(design.target)):
+        names = [LINEAR_SET_SEARCH, ELASTIC_NET]
+    else:
+        names = [SET_SEARCH, TREES, KERNEL]
     wanted = {TREES: trees_are_available(), JOINT_MI: joint_mi_is_cheap(design)}
     return [name for name in names if wanted.get(name, True)]
 

@@ -1,7 +1,7 @@
-"""Every ranking of one set of training rows, each worked out when it is first asked for."""
+"""Every ranking and search of one lot of training rows, each worked out when it is first asked for."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,9 @@ from fshelpers.selection.any_selector import run_selector
 from fshelpers.selection.auto.rankings import methods as names
 from fshelpers.selection.auto.rankings.stepwise import by_forward_steps
 from fshelpers.selection.auto.rankings.trimming import chance_behind, count_shown, marginal_p_values, next_adds
+from fshelpers.selection.auto.sets import shortlist
+from fshelpers.selection.auto.sets.search import SetSearch
+from fshelpers.selection.auto.size_rule import SizeRule
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector
 
@@ -30,19 +33,58 @@ STEPWISE_VOTE = 0.6  # beside 1 for the first vote
 RANK_OFFSET = 2  # a place is worth 1 / (this + the number of features ahead)
 
 
-class Orders:
-    """`own` holds the user's selectors by name. An order has every free unit, best first."""
+@dataclass(frozen=True)
+class Aim:
+    """What the features are chosen for. `own` holds the user's selectors by name, and None for a method of ours."""
 
-    def __init__(self, design: Design, units: Units, own: Mapping[str, Any], rows: np.ndarray | None = None) -> None:
-        only_ours = all(selector is None for selector in own.values())  # a user's selector may take no weights
+    metric: str
+    own: Mapping[str, Any] = field(default_factory=dict)
+    rule: SizeRule = SizeRule()
+
+
+class Orders:
+    """An order has every free unit, best first. That of a set search depends on the size."""
+
+    def __init__(self, design: Design, units: Units, aim: Aim, rows: np.ndarray | None = None) -> None:
+        only_ours = all(selector is None for selector in aim.own.values())  # a user's selector may take no weights
         self._design = sample_design(design, MOST_ROWS, rows, weighted=only_ours)
         self._units = units
-        self._own = own
+        self._aim = aim
+        self._own = aim.own
+        self._searches: dict[str, SetSearch] = {}
         self._raw: dict[str, np.ndarray] = {}
         self._complete: dict[str, np.ndarray] = {}
 
+    def at(self, method: str, size: int) -> np.ndarray:
+        """An order that begins with the method's best set of that size, which counts the kept units."""
+        if method not in names.SET_SEARCHES:
+            return self.of(method)
+        if (search := self.search(method)) is None:
+            return self._units.free
+        with one_thread():
+            rest = self._ranked(names.ELASTIC_NET) if self._encoded[0].wide else self._guide
+            return pd.unique(np.concatenate([search.best(size - len(self._units.kept)), rest]))
+
+    def search(self, method: str) -> SetSearch | None:
+        """The set search of that name; None for a ranking, or if there is nothing to learn."""
+        if method not in names.SET_SEARCHES or not self._is_learnable:
+            return None
+        if method not in self._searches:
+            aim = self._aim
+            with one_thread():
+                self._searches[method] = SetSearch(
+                    self._design,
+                    *self._encoded,
+                    self._units,
+                    self._guide,
+                    metric=aim.metric,
+                    flexible=method == names.SET_SEARCH,
+                    rule=aim.rule,
+                )
+        return self._searches[method]
+
     def of(self, method: str) -> np.ndarray:
-        """The method's order. Where it stops short, the marginal p-values go on."""
+        """A ranking's order. Where it stops short, the marginal p-values go on."""
         if method not in self._complete:
             free = self._units.free
             with one_thread():
@@ -82,9 +124,19 @@ class Orders:
 
     def _ranked(self, method: str) -> np.ndarray:
         if method not in self._raw:
-            learnable = self._design.target.varies and self._units.free.size
-            self._raw[method] = self._rank(method) if learnable else self._units.free[:0]
+            self._raw[method] = self._rank(method) if self._is_learnable else self._units.free[:0]
         return self._raw[method]
+
+    @property
+    def _is_learnable(self) -> bool:
+        return bool(self._design.target.varies and self._units.free.size)
+
+    @cached_property
+    def _guide(self) -> np.ndarray:
+        """The order from which a set search starts. Where it can try most units, the quick rankings suffice."""
+        if len(self._units.free) > 2 * shortlist.MOST_UNITS:
+            return self._first_vote
+        return self._vote([(self._ranked(method), 1.0) for method in (names.ELASTIC_NET, names.JMI)])
 
     def _rank(self, method: str) -> np.ndarray:
         if method in names.MODEL_BASED:

@@ -1,0 +1,148 @@
+"""The search over sets on one lot of training rows, in terms of the design's units."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from math import log
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.core.design import Design
+from fshelpers.models.rows import TrainingRows
+from fshelpers.selection.auto.sets.criterion import Criterion, dense_evidence
+from fshelpers.selection.auto.sets.moves import Moves, Set
+from fshelpers.selection.auto.sets.response import Response
+from fshelpers.selection.auto.sets.shortlist import shortlist
+from fshelpers.selection.auto.sets.terms import LEADING_UNITS, flexible_terms, linear_terms
+from fshelpers.selection.auto.size_rule import SizeRule
+from fshelpers.selection.auto.units import Units
+
+LARGEST_SWAPPED = 10
+LARGEST_GROWN = 30
+LOOK_AHEAD = 2  # sizes, since a pair may help where neither half does
+MOST_CURVED_FIXED = 30
+MOST_ROWS_FOR_DENSE = 2000
+LEAST_LUCK = 1.0  # nats for each unit, however few are left to choose from
+LEAST_EVIDENCE = 3.0  # nats
+PRIOR_POWER = 3.0  # the prior odds of a unit fall as this power of its place in the ranking
+PRIOR_OFFSET = 2
+
+
+class SetSearch:
+    """Sizes count the free units. Small sets are searched in full, larger ones grow one unit at a time.
+
+    `order` ranks the free units, and `rows` are encoded, with the unit that `owners` says owns each column. A search
+    that is not `flexible` takes every effect as linear.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        rows: TrainingRows,
+        owners: np.ndarray,
+        units: Units,
+        order: np.ndarray,
+        *,
+        metric: str,
+        flexible: bool,
+        rule: SizeRule,
+    ) -> None:
+        self._units = units
+        self._rule = rule
+        self._rows, self._is_fixed = rows, np.isin(owners, units.fixed)
+        self._supports: dict[Set, float] = {}
+        leading = np.isin(owners, [*units.fixed, *order[:LEADING_UNITS]])
+        response = Response.of(rows.with_columns(leading), design, metric)
+        listed, pairs = shortlist(rows.X, owners, order, leading, response, flexible)
+        self._listed = pd.unique(np.concatenate([listed, units.cheap_ones(order)]))
+        log_prior = -np.log(PRIOR_OFFSET + pd.Index(order).get_indexer(self._listed))
+        blocks = [rows.X[:, owners == unit] for unit in [*self._listed, *units.fixed]]
+        if flexible and len(units.fixed) <= MOST_CURVED_FIXED:
+            terms = flexible_terms(blocks, np.pad(log_prior, (0, len(units.fixed))), response)
+        else:
+            terms = linear_terms(blocks, response)
+        self._criterion = Criterion(terms, len(self._listed), response)
+        number = {unit: place for place, unit in enumerate(self._listed.tolist())}
+        together = [(number[one], number[other]) for one, other in pairs]
+        together += [pair for pair in terms.pairs if max(pair) < len(self._listed)]
+        moves = Moves(self._criterion, PRIOR_POWER * log_prior, together, units.costs[self._listed], units.budget)
+        self._moves = self._minding_costs(moves) if units.has_costs else moves
+
+    def best(self, size: int) -> np.ndarray:
+        """The best set, with its most useful unit first. Beyond the sizes that are searched, the largest set."""
+        while len(self._sets) <= min(size, LARGEST_GROWN) and (grown := self._moves.grown(self._sets[-1])):
+            self._sets.append(grown)
+        return self._named(self._sets[min(size, len(self._sets) - 1)])
+
+    def supported_size(self, largest: int) -> int:
+        """The size that the evidence speaks for, after the luck of a search and the size penalty are allowed for."""
+        reach = min(largest, LARGEST_SWAPPED)
+        while True:
+            self.best(reach)
+            size = self._best_size(self._sets[: reach + 1])
+            if size + LOOK_AHEAD <= reach or reach >= min(largest, LARGEST_GROWN):
+                return size
+            reach += 1
+
+    def dense_support(self, size: int) -> float:
+        """The evidence for many small effects, over that for the best set of this size. It is 0 unless rows are few."""
+        if not self._rows.wide or len(self._rows.X) > MOST_ROWS_FOR_DENSE:
+            return 0.0
+        dense = dense_evidence(self._rows.X, self._is_fixed, self._criterion.response)
+        return dense / max(self._support(self._sets[min(size, len(self._sets) - 1)]), LEAST_EVIDENCE)
+
+    def within(self, budget: float, largest: int) -> np.ndarray:
+        """The set that the evidence speaks for among those whose free units cost at most this."""
+        sets = replace(self._moves, budget=budget).best_sets(min(largest, LARGEST_SWAPPED))
+        return self._named(sets[self._best_size(sets)])
+
+    def without(self, banned: Collection[int], size: int) -> np.ndarray:
+        """The best set of that size, or as near to it as there is one, that has none of these units."""
+        moves = replace(self._moves, costs=np.where(np.isin(self._listed, list(banned)), np.inf, self._moves.costs))
+        units = moves.best_sets(min(size, LARGEST_SWAPPED))[-1]
+        while len(units) < size and (grown := moves.grown(units)):
+            units = grown
+        return self._named(units)
+
+    def replacements(self, chosen: np.ndarray, unit: int) -> pd.Series:
+        """By other unit, the share that it wins back of the evidence that the `chosen` lose without this one."""
+        places = pd.Index(self._listed).get_indexer(chosen)
+        if (places < 0).any():
+            return pd.Series(dtype=float)
+        rest = frozenset(places[chosen != unit].tolist())
+        gains = pd.Series(self._criterion.with_each(rest) - self._criterion.evidence(rest), index=self._listed)
+        return gains.drop(chosen) / gains[unit] if gains[unit] > 0 else pd.Series(dtype=float)
+
+    @cached_property
+    def _sets(self) -> list[Set]:
+        return self._moves.best_sets(LARGEST_SWAPPED)
+
+    def _support(self, units: Set) -> float:
+        """The evidence, less the log of the number of sets of that size: the best of them gains that much by luck."""
+        if units not in self._supports:
+            count = len(self._units.free)
+            luck = sum(max(log((count - taken) / (taken + 1)), LEAST_LUCK) for taken in range(len(units)))
+            self._supports[units] = self._criterion.evidence_in_turn(self._moves.best_first(units)) - luck
+        return self._supports[units]
+
+    def _best_size(self, sets: list[Set]) -> int:
+        """A lead of t standard errors in a log-likelihood is one of about 2t² nats."""
+        supports = np.array([self._support(units) for units in sets])
+        shares = self._criterion.share_explained(supports)
+        burdens = np.array([self._units.burden(self._listed[list(units)]) for units in sets])
+        penalties = self._rule.penalty * shares.max() * np.log2(burdens)
+        at_most = self._criterion.share_explained(supports + 2 * self._rule.tolerance**2)
+        close = np.flatnonzero(at_most - penalties >= (shares - penalties).max())
+        return int(close[burdens[close].argmin()])
+
+    def _minding_costs(self, moves: Moves) -> Moves:
+        """The size penalty, which is a share of the improvement, as nats for each doubling of the cost."""
+        criterion = self._criterion
+        leading = frozenset(range(min(criterion.count, LEADING_UNITS)))
+        share = float(criterion.share_explained(np.array(criterion.evidence(leading))))
+        nats = criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
+        return replace(moves, base_cost=self._units.burden([]), cost_penalty=self._rule.penalty * nats)
+
+    def _named(self, units: Set) -> np.ndarray:
+        return self._listed[self._moves.best_first(units)]

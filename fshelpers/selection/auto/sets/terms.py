@@ -1,0 +1,101 @@
+"""The columns of the search's model: a line and a smooth curve for each number, and products for some pairs.
+
+A column's scale is the standard deviation of its coefficient's prior, in units of the noise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import rankdata
+
+from fshelpers.selection.auto.sets.response import Response
+
+LINE, CURVE, PRODUCT = 2.0, 0.3, 0.2
+WAVES = np.arange(1, 4)  # cosines of a number's rank, with this many half waves
+FACTOR_SCALES = np.array([1.0, 0.7])  # of the first cosines, as factors of a product
+SOFT_LIMIT = 3.0  # standard deviations, beyond which a value is compressed
+MOST_TERMS_A_UNIT = 30
+MOST_PAIRS = 24
+LEADING_UNITS = 8
+
+
+class Terms(NamedTuple):
+    """Rows by terms, and the two units that each needs. Both are the same unless it is a product of two.
+
+    `pairs` are the units that have products, the likeliest first.
+    """
+
+    values: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+    pairs: list[tuple[int, int]]
+
+
+class _Unit(NamedTuple):
+    """A unit's own terms, and the one or two columns by which it enters a product."""
+
+    terms: np.ndarray
+    factors: np.ndarray
+
+
+def linear_terms(blocks: list[np.ndarray], response: Response) -> Terms:
+    """`blocks` has the encoded columns of each unit. Units are numbered by their places there."""
+    values, owners = _side_by_side([_condensed(LINE * block) for block in blocks], response)
+    return Terms(values, owners, owners, [])
+
+
+def flexible_terms(blocks: list[np.ndarray], log_prior: np.ndarray, response: Response) -> Terms:
+    """As `linear_terms`. The pairs are those whose products best explain what the likeliest units leave."""
+    units = [_unit(block, response) for block in blocks]
+    values, owners = _side_by_side([unit.terms for unit in units], response)
+    factors, factor_owners = _side_by_side([unit.factors for unit in units], response)
+    leading = np.isin(owners, np.argsort(-log_prior, kind="stable")[:LEADING_UNITS])
+    pairs = _likeliest_pairs(factors, factor_owners, response.residuals(values[:, leading]), log_prior, response)
+    if not pairs:
+        return Terms(values, owners, owners, [])
+    each = [factors[:, factor_owners == unit] for unit in range(len(units))]
+    products = [(each[one][:, :, None] * each[other][:, None, :]).reshape(len(values), -1) for one, other in pairs]
+    product_values, numbers = _side_by_side(products, response)
+    first, second = (np.concatenate([owners, side]) for side in np.array(pairs)[numbers].T)
+    return Terms(np.hstack([values, PRODUCT * product_values]), first, second, pairs)
+
+
+def _unit(block: np.ndarray, response: Response) -> _Unit:
+    """Indicators get no curve. A category or a group enters a product by its direction toward the target."""
+    is_number = ((block > block.min(axis=0)) & (block < block.max(axis=0))).any(axis=0)
+    numbers = block[:, is_number]
+    shares = (rankdata(numbers, axis=0) - 0.5) / len(block) if is_number.any() else numbers
+    cosines = np.sqrt(2) * np.cos(np.pi * shares[:, :, None] * WAVES)
+    lines = LINE * SOFT_LIMIT * np.arcsinh(numbers / SOFT_LIMIT)
+    terms = np.hstack([lines, block[:, ~is_number], (CURVE * cosines / WAVES).reshape(len(block), -1)])
+    if numbers.shape[1] == 1:
+        return _Unit(_condensed(terms), cosines[:, 0, : len(FACTOR_SCALES)] * FACTOR_SCALES)
+    direction = block @ np.linalg.svd(block.T @ (response.weights[:, None] * response.Y), full_matrices=False)[0][:, :1]
+    return _Unit(_condensed(terms), np.clip(direction / (direction.std() or 1), -SOFT_LIMIT, SOFT_LIMIT))
+
+
+def _condensed(terms: np.ndarray) -> np.ndarray:
+    """The principal components of very many terms."""
+    if terms.shape[1] <= MOST_TERMS_A_UNIT:
+        return terms
+    return terms @ np.linalg.svd(terms, full_matrices=False)[2][:MOST_TERMS_A_UNIT].T
+
+
+def _side_by_side(blocks: list[np.ndarray], response: Response) -> tuple[np.ndarray, np.ndarray]:
+    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+    return response.centred(np.hstack(blocks)), owners
+
+
+def _likeliest_pairs(
+    factors: np.ndarray, owners: np.ndarray, residuals: np.ndarray, log_prior: np.ndarray, response: Response
+) -> list[tuple[int, int]]:
+    """By the robust score statistics of their products, beyond what chance gives, and by their prior."""
+    factors, weighted = factors.astype(np.float32), (response.weights[:, None] * residuals).astype(np.float32)
+    sums = sum((factors.T @ (factors * one[:, None])) ** 2 for one in weighted.T)
+    variances = (factors**2).T @ (factors**2 * (weighted**2).sum(axis=1, keepdims=True))
+    membership = np.eye(len(log_prior))[owners]
+    excess = membership.T @ (sums / (variances + 1e-12) - 1) @ membership
+    odds = response.outputs * excess / 2 + log_prior[:, None] + log_prior
+    ones, others = np.triu_indices(len(odds), 1)
+    best = np.argsort(-odds[ones, others], kind="stable")[:MOST_PAIRS]
+    return list(zip(ones[best].tolist(), others[best].tolist(), strict=True))
