@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from fshelpers.core.design import Design
 from fshelpers.core.folds import GROUPS_OR_TIME, Fold, run_forward
-from fshelpers.core.progress import progress
+from fshelpers.core.processes import in_processes
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sparse import SparseTable
 from fshelpers.core.types import CrossValidation, Estimator, Scoring, Seed
@@ -41,11 +41,9 @@ class OuterFolds:
         return cls(design, folds, read_metric(scoring, design.target))
 
     def each(self, work: Callable[[int, EncodedFold], Result], n_jobs: int | None, label: str) -> list[Result]:
-        """Do ``work(number, fold)`` in every fold, through whichever joblib back end is active."""
-        jobs = (delayed(self._in_fold)(work, number) for number in range(len(self.folds)))
+        """Do ``work(number, fold)`` in every fold, on `n_jobs` cores or through the active joblib back end."""
         with ignoring(RARE_CLASS_WARNINGS):
-            finished = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
-            return list(progress(finished, label=label, total=len(self.folds)))
+            return in_processes(partial(self._in_fold, work), range(len(self.folds)), n_jobs, label)
 
     def _in_fold(self, work: Callable[[int, EncodedFold], Result], number: int) -> Result:
         kind = SparseFold if isinstance(self.design.table, SparseTable) else EncodedFold

@@ -1,15 +1,18 @@
-"""`study` and `load_study`. The libraries are imported inside them, so that progress shows from the first second."""
+"""`study` and `load_study`. Large libraries are imported inside them, so that progress shows at once."""
 
 from collections.abc import Hashable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fshelpers.core.processes import workers_importing
 from fshelpers.core.progress import status
 
 if TYPE_CHECKING:
     from fshelpers.core.types import Estimator, FeatureNames
     from fshelpers.report.result import Study
+
+WORKERS_NEED = ("fshelpers.evaluation.nested", "fshelpers.report.figures")
 
 
 def study(
@@ -80,29 +83,30 @@ def study(
     >>> len(found.selected)
     2
     """
-    with status("Reading the table"):
-        from fshelpers.report.question import ask
-        from fshelpers.report.study import study_table
+    with workers_importing(WORKERS_NEED, n_jobs):
+        with status("Reading the table"):
+            from fshelpers.report.question import ask
+            from fshelpers.report.study import study_table
 
-        question = ask(
-            source,
-            target,
-            groups=groups,
-            time=time,
-            keep=keep,
-            adjust=adjust,
-            task=task,
-            metric=metric,
-            max_features=max_features,
-            model=model,
-            test=test,
-            positive=positive,
-            as_is=as_is,
-            seed=seed,
-            quick=quick,
-            **reading,
-        )
-    return study_table(question, n_jobs)
+            question = ask(
+                source,
+                target,
+                groups=groups,
+                time=time,
+                keep=keep,
+                adjust=adjust,
+                task=task,
+                metric=metric,
+                max_features=max_features,
+                model=model,
+                test=test,
+                positive=positive,
+                as_is=as_is,
+                seed=seed,
+                quick=quick,
+                **reading,
+            )
+        return study_table(question, n_jobs)
 
 
 def load_study(folder: str | PathLike[str]) -> "Study":
