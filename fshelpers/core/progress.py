@@ -4,11 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
 SECONDS_BEFORE_SHOWING = 1.5
+
+_relay: TextIO | None = None
 
 
 class _NotebookBar(tqdm):
@@ -34,7 +36,8 @@ def progress(steps: Iterable[Any] | None = None, *, label: str, total: int | Non
     ``FSHELPERS_PROGRESS=0``.
     """
     bar = _NotebookBar if _in_notebook() else tqdm
-    return bar(steps, desc=label, total=total, leave=False, delay=SECONDS_BEFORE_SHOWING, disable=_hidden())
+    delay = SECONDS_BEFORE_SHOWING
+    return bar(steps, desc=label, total=total, leave=False, delay=delay, disable=_hidden(), file=_relay)
 
 
 @contextmanager
@@ -51,15 +54,26 @@ def status(first: str) -> Iterator[Callable[[str], None]]:
         finally:
             handle.update({}, raw=True)
     else:
-        print(f"{first}...", file=sys.stderr)
-        yield lambda step: print(f"{step}...", file=sys.stderr)
+        print(f"{first}...", file=_relay or sys.stderr)
+        yield lambda step: print(f"{step}...", file=_relay or sys.stderr)
+
+
+def relay_to(file: TextIO) -> None:
+    """Write all of this process's progress to `file` as to a terminal, for another process to show."""
+    global _relay
+    _relay = file
+
+
+def is_watched() -> bool:
+    """Whether progress has somewhere to show."""
+    on_screen = _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
+    return _relay is not None or (on_screen and os.environ.get("FSHELPERS_PROGRESS") != "0")
 
 
 def _in_notebook() -> bool:
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    return hasattr(shell, "kernel")
+    return _relay is None and hasattr(shell, "kernel")
 
 
 def _hidden() -> bool:
-    watched = _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
-    return not watched or bool(tqdm._instances) or os.environ.get("FSHELPERS_PROGRESS") == "0"
+    return not is_watched() or bool(tqdm._instances)

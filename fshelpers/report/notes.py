@@ -1,12 +1,15 @@
-"""The reader's notes quote cells. The page gets them without the cells, and the person at the keyboard in full."""
+"""The reader's notes quote cells. The page gets them without the cells, and the person at the keyboard in full.
+
+The command prints them too, and does not wait for NumPy or pandas, so what needs those is imported where it is used.
+"""
 
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.datasets.files.numbers import GAP_WORDS
-from fshelpers.report.findings import Findings
+if TYPE_CHECKING:
+    from fshelpers.report.findings import Findings
 
 MOST_PRINTED = 20
 WITHHELD = "(withheld)"
@@ -27,8 +30,10 @@ _REWORDINGS = {
 _ON_COLUMNS = re.compile("Labelled values: |only some values have a label: |The table is transposed|as annotations: ")
 
 
-def with_private_notes(found: Findings) -> Findings:
+def with_private_notes(found: "Findings") -> "Findings":
     """The findings with no cell in any note. A note that had to change is added, as it was, to `private`."""
+    from fshelpers.core.disclosure import LEAST_ROWS
+
     setting, columns, features = found.setting, found.tables["columns"], found.tables["features"]
     common = [label for label, count in setting.class_counts.items() if count >= LEAST_ROWS]
     names = {*map(str, columns["column"]), *common}
@@ -50,6 +55,8 @@ def with_private_notes(found: Findings) -> Findings:
 
 def without_cells(note: str, names: Collection[str]) -> str:
     """The note without what it quotes, apart from these `names` and the usual words for a missing value."""
+    from fshelpers.datasets.files.numbers import GAP_WORDS
+
     if "'" not in note or _ON_COLUMNS.search(note):
         return note
 

@@ -17,6 +17,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a column's name may be in a script that the console lacks
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     request = build_parser().parse_args(arguments)
+    # Where this optional package is installed, nbformat's jsonschema spends over a second on a grammar of web
+    # addresses, which no notebook is checked against.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         from fshelpers.running import commands  # only now, so that --help answers at once
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from fshelpers.core.messages import plural
+from fshelpers.core.progress import is_watched
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.running.options import REREADING, report_arguments
 
@@ -37,11 +38,13 @@ def report(request: Namespace) -> int:
     from fshelpers.report.folder import PAGE, study_record
     from fshelpers.report.notes import private_lines
     from fshelpers.report.outputs import latest
-    from fshelpers.running.report import write_report
 
     print(f"Studying {request.source}")
+    from fshelpers.running.report import write_report
+
     common = {"target": request.target, "seed": request.seed, "quick": request.quick}
-    summary, private = write_report(request.source, request.out, **common, **report_arguments(vars(request)))
+    arguments = common | report_arguments(vars(request))
+    summary, private = write_report(request.source, request.out, show_progress=is_watched(), **arguments)
     print("\n".join([*summary["in_brief"], *private_lines(private)]))
     print(f"The report is {latest(request.out / PAGE, study_record(request.out).is_ours)}")
     return 0

@@ -60,13 +60,16 @@ def execute(
     seconds: float = math.inf,
     threads: int | None = None,
     local_modules: bool = False,
+    hurry: bool = False,
+    show_progress: bool = False,
 ) -> NotebookNode:
     """Run the notebook, write it to `out` and return it. Several may run at once, in threads.
 
     `parameters` are plain data, as in JSON. `name` is what messages call the notebook. `threads` limits linear
     algebra in the kernel, for when it shares the cores. `local_modules` lets it import from `cwd` what is not
-    installed. If a cell fails, takes longer than `cell_seconds` or kills the kernel, or the whole takes longer than
-    `seconds`, the notebook is still written, and `NotebookError` is raised.
+    installed. `hurry` and `show_progress` are as for `Kernel`. If a cell fails, takes longer than `cell_seconds` or
+    kills the kernel, or the whole takes longer than `seconds`, the notebook is still written, and `NotebookError` is
+    raised.
     """
     source = notebook if isinstance(notebook, NotebookNode) else read_notebook(notebook)
     name = name or out.stem
@@ -76,9 +79,9 @@ def execute(
     deadline = time.monotonic() + seconds
     for _ in range(STARTS):  # where kernels use ports, two that start together can pick the same one
         with scratch_folder() as folder:
-            kernel = Kernel(folder, threads, local_modules)
+            kernel = Kernel(folder, threads, local_modules, hurry, show_progress)
             attempt = partial(_attempt, kernel, source, folder / "run.ipynb", parameters, cwd, cell_seconds)
-            result, failure = interruptibly(attempt, kernel.stop, deadline)
+            result, failure = interruptibly(attempt, kernel.stop, deadline, kernel.show_progress)
         if failure is not None and time.monotonic() >= deadline:
             failure = {"ename": "TimeoutError", "evalue": f"the notebook was stopped after {seconds:g} seconds."}
             break

@@ -22,13 +22,22 @@ class Kernel:
     """How to start one kernel, and how to stop it from another thread.
 
     `folder` is for its own files. `threads` limits its linear algebra. With `local_modules` it finds modules in its
-    working folder, but only after the installed ones.
+    working folder, but only after the installed ones. `hurry` is for a notebook that needs pandas and leaves no file
+    open: the kernel imports while Jupyter connects, and is killed after the last cell. With `show_progress` the
+    package's progress in the kernel is kept for the method of that name.
     """
 
-    def __init__(self, folder: Path, threads: int | None, local_modules: bool) -> None:
+    def __init__(
+        self, folder: Path, threads: int | None, local_modules: bool, hurry: bool, show_progress: bool
+    ) -> None:
         self._folder = folder
         self._threads = threads
         self._local_modules = local_modules
+        self._hurry = hurry
+        self._progress = folder / kernel_main.PROGRESS
+        self._shown = 0
+        if show_progress:
+            self._progress.touch()
         self._process: psutil.Process | None = None
         self.stopped = False
 
@@ -53,7 +62,20 @@ class Kernel:
                 with suppress(psutil.Error):
                     kernel._process = psutil.Process(getattr(self.provisioner, "pid", -1))
 
+            async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+                if kernel._hurry:
+                    kernel.stop()  # Jupyter's own `now` would also kill the process that tidies up after the workers
+                else:
+                    await super().shutdown_kernel(now, restart)
+
         return Manager
+
+    def show_progress(self) -> None:
+        """Copy to stderr what the kernel has written of its progress since the last call."""
+        with suppress(FileNotFoundError), self._progress.open("rb") as file:
+            file.seek(self._shown)
+            print(file.read().decode("ascii"), end="", file=sys.stderr, flush=True)
+            self._shown = file.tell()
 
     def stop(self) -> None:
         """End the kernel, if it has started, and its workers, even if the kernel itself was killed before."""
@@ -82,7 +104,9 @@ class Kernel:
         }
         if self._threads is not None:
             environment |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], str(self._threads))
-            environment["OMP_WAIT_POLICY"] = "PASSIVE"
+        if self._threads is not None or self._hurry:
+            environment["OMP_WAIT_POLICY"] = "PASSIVE"  # a thread that spins takes the core of another process
         program = [sys.executable, "-Xfrozen_modules=off", kernel_main.__file__]
-        arguments = [str(os.getpid()), str(self._folder), str(self._local_modules), "-f", "{connection_file}"]
+        arguments = [str(os.getpid()), str(self._folder), str(self._local_modules), str(self._hurry)]
+        arguments += ["-f", "{connection_file}"]
         return KernelSpec(argv=program + arguments, env=environment, language="python", display_name="Python 3")

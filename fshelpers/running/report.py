@@ -6,7 +6,6 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from fshelpers.datasets.files.options import as_list
 from fshelpers.report.folder import (
     FAILED,
     NOTEBOOK,
@@ -32,6 +31,7 @@ def write_report(
     cwd: str | Path | None = None,
     n_jobs: int | None = -1,
     reading: dict[str, Any] | None = None,
+    show_progress: bool = False,
     **parameters: Any,
 ) -> tuple[dict[str, Any], list[str]]:
     """Write the notebook, the page and the study's other files into `out`. Return the summary and the private notes.
@@ -41,15 +41,24 @@ def write_report(
     any other failure raises `NotebookError` and leaves its partial notebook as failed.ipynb.
     """
     out = Path(out).resolve()
-    read = as_list([source, parameters.get("test"), *as_list((reading or {}).get("join"))])
-    inputs = [Path(cwd or ".") / Path(path).expanduser() for path in read]
+    joined = (reading or {}).get("join")
+    read = [source, parameters.get("test"), *(joined if isinstance(joined, list | tuple) else [joined])]
+    inputs = [Path(cwd or ".") / Path(path).expanduser() for path in read if path is not None]
     check_folder(study_record(out), inputs)
     check_writable(out)
     with scratch_folder() as draft:  # outside `out`, since the notebook holds paths and private notes until it ends
         parameters |= {"dataset": str(source), "reading": reading or {}, "n_jobs": n_jobs, "out": str(draft / "study")}
         try:
-            threads = 1 if n_jobs == 1 else None
-            notebook = execute(TEMPLATE, draft / NOTEBOOK, parameters, cwd=cwd, name="The report", threads=threads)
+            notebook = execute(
+                TEMPLATE,
+                draft / NOTEBOOK,
+                parameters,
+                cwd=cwd,
+                name="The report",
+                threads=1 if n_jobs == 1 else None,
+                hurry=True,
+                show_progress=show_progress,
+            )
         except NotebookError as error:
             if error.bad_input:
                 raise ValueError(error.evalue) from None

@@ -34,10 +34,16 @@ def side_by_side(work: Callable[[Any], Result], items: Iterable[Any], at_once: i
         pool.shutdown(cancel_futures=True)
 
 
-def interruptibly(work: Callable[[], Result], stop: Callable[[], None], deadline: float = math.inf) -> Result:
+def interruptibly(
+    work: Callable[[], Result],
+    stop: Callable[[], None],
+    deadline: float = math.inf,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Result:
     """Do `work` in another thread. On Ctrl-C, call `stop` until the work has ended, and raise KeyboardInterrupt.
 
     At the `deadline`, by `time.monotonic`, the work is stopped too, and its result is returned.
+    `meanwhile` is called now and then, and once more at the end.
     On the main thread, Jupyter would take Ctrl-C for itself, and answer it with pages of tracebacks.
     """
     abandoned = getattr(_this_thread, "abandoned", threading.Event())
@@ -47,8 +53,10 @@ def interruptibly(work: Callable[[], Result], stop: Callable[[], None], deadline
             while not wait([future], SECONDS_BETWEEN_LOOKS).done and time.monotonic() < deadline:
                 if abandoned.is_set():
                     raise KeyboardInterrupt
+                meanwhile()
         finally:
             while not future.done():
                 stop()
                 wait([future], SECONDS_BETWEEN_LOOKS)
+    meanwhile()
     return future.result()
