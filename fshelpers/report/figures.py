@@ -1,7 +1,8 @@
 """The figures of a study. Each is about as wide as a phone, so a page can set them in one column or several."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,9 +10,11 @@ import matplotlib.style
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from fshelpers.core.processes import with_spare_workers
 from fshelpers.core.quiet import ignoring
 from fshelpers.models.fold import ALL_COLUMNS
 from fshelpers.models.wording import metric_label
@@ -33,6 +36,7 @@ LOOK: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
     "axes.titleweight": "bold",
+    "axes.titley": 1.0,  # where it would be anyway, but matplotlib then measures no ticks to find that out
     "legend.fontsize": 8,
     "axes.grid": True,
     "axes.axisbelow": True,
@@ -80,19 +84,41 @@ class Gallery:
     def svg(self, name: str) -> bytes:
         """The figure as the page shows it."""
         if name not in self._svg:
-            self._svg[name] = as_svg(self.figure(name))
+            missing = [name, *(other for other in self.names if other != name and other not in self._svg)]
+            drawn = with_spare_workers(self._new_svg, missing, "Drawing")  # whoever wants one wants them all
+            self._svg |= zip(missing, drawn, strict=True)
         return self._svg[name]
+
+    def _new_svg(self, name: str) -> bytes:
+        """`savefig` draws a figure twice if it has a layout engine, so the layout is done first and the engine goes."""
+        figure: Any = self.figure(name)
+        FigureCanvasSVG(figure)
+        figure.set_dpi(72)
+        with _saving():
+            figure.get_layout_engine().execute(figure)
+            figure.set_layout_engine(None)
+        return as_svg(figure)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker needs no figure that is already drawn."""
+        return {name: value for name, value in vars(self).items() if name != "figures"}
 
 
 def as_svg(figure: Figure) -> bytes:
     """The same bytes for the same figure."""
     file = io.BytesIO()
+    with _saving():
+        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    return file.getvalue()
+
+
+@contextmanager
+def _saving() -> Iterator[None]:
     with (
         matplotlib.style.context(["default", LOOK]),
         ignoring("Glyph .* missing|Matplotlib currently does not support"),
     ):
-        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
-    return file.getvalue()
+        yield
 
 
 def stability_rows(found: Findings) -> pd.DataFrame:
