@@ -5,6 +5,7 @@ import pandas as pd
 
 from fshelpers.core.design import Design
 from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.evaluation.effects.classes import MOST_ESTIMATED_CLASSES, in_largest_classes
 from fshelpers.evaluation.effects.contrasts import contrasts_of
 
 RARE = "(rare levels)"
@@ -13,6 +14,7 @@ TOO_FEW = f"Not shown, since it rests on fewer than {LEAST_ROWS} rows."
 
 def rests_on_few_rows(effects: pd.DataFrame, design: Design) -> pd.Series:
     """Whether each effect is of a rare level, or of a number that has one value in all but a few rows."""
+    design = in_largest_classes(design, MOST_ESTIMATED_CLASSES)
     counted = slice(None) if design.weights is None else design.weights > 0
     rare = set()
     for name in effects["feature"].unique():

@@ -9,6 +9,7 @@ from fshelpers.core.design import Design
 from fshelpers.evaluation.effects import estimates
 from fshelpers.evaluation.effects.related import related_q_values
 from fshelpers.selection.conditional.terms import Dictionary
+from fshelpers.stats.regression.likelihoods import Multinomial
 from tests.benchmarks import conditional_tables as tables
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -184,3 +185,22 @@ def test_a_large_table_is_tested_on_a_sample_and_says_so(monkeypatch):
     table = fs.estimate_effects(X[:, :3], X[:, 0] + X[:, 3], [0])
     assert "666 of the 2,000 rows" in table.attrs["notes"][1] and table["q_adds"][0] < 0.01
     assert table["estimate"][0] == pytest.approx(np.polyfit(X[:, 0], X[:, 0] + X[:, 3], 1)[0])
+
+
+def test_of_very_many_classes_only_the_largest_are_modelled_and_the_notes_say_so(monkeypatch):
+    rng = np.random.default_rng(0)
+    y = np.repeat(np.arange(200), np.where(np.arange(200) < 180, 9, 19))
+    X = pd.DataFrame(rng.normal(size=(2000, 10))).add_prefix("x")
+    X["x0"] += rng.normal(0, 1.5, 200)[y]
+    outputs = []
+    build = Multinomial.__init__
+    monkeypatch.setattr(
+        Multinomial, "__init__", lambda self, *given: build(self, *given) or outputs.append(self.outputs)
+    )
+    table = fs.estimate_effects(X, y, ["x0", "x1"], task="classify")
+    assert set(outputs) == {19, 49}
+    assert len(table) == 2 * 49 and "199 against 180" in set(table["outcome"])
+    q_values = table.groupby("feature")[["q_related", "q_adds"]].first()
+    assert (q_values.loc["x0"] < 0.05).all() and (q_values.loc["x1"] > 0.1).all()
+    notes = " ".join(table.attrs["notes"])
+    assert "50 largest of the 200 classes" in notes and "380 rows of the 20 largest" in notes

@@ -11,6 +11,12 @@ from sklearn.utils import check_random_state
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_number
 from fshelpers.core.types import FeatureNames, Features, RowValues, Seed
+from fshelpers.evaluation.effects.classes import (
+    MOST_ESTIMATED_CLASSES,
+    MOST_TESTED_CLASSES,
+    class_count,
+    in_largest_classes,
+)
 from fshelpers.evaluation.effects.estimates import estimate
 from fshelpers.evaluation.effects.related import related_q_values
 from fshelpers.networks.blas import one_thread
@@ -22,6 +28,7 @@ MOST_STEPS = 3000
 MOST_TESTED_CELLS = 2_000_000
 LEAST_TESTED_ROWS = 500
 FEW_UNITS = 20
+FEW_CLASSES = 4  # beyond these, the cost of a row grows with the square of their number
 
 DESCRIPTIVE = (
     "The intervals are descriptive: they hold for features that were named before the data were seen, and are too "
@@ -67,6 +74,7 @@ def estimate_effects(
     -------
     DataFrame
         One row for each number and for each level of a category; with more than two classes, one for each class too.
+        Of very many classes, the 50 largest get estimates and the 20 largest give the q-values; a note says so.
 
         - `feature`; its `level` and the `reference` level; and the two classes that are compared, in `outcome`.
         - `measure`: "slope", "odds ratio" or "hazard ratio", for one unit of a number.
@@ -102,12 +110,14 @@ def effects(
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
     design = design if design.weights is None else design.take(np.flatnonzero(design.weights))
     wanted = [int(position) for position in dict.fromkeys(features) if position not in design.adjust]
-    sample = _sample(replace(design, keep=(), target=design.target.winsorised()), rng)
+    estimated = in_largest_classes(design, MOST_ESTIMATED_CLASSES)
+    tested = in_largest_classes(design, MOST_TESTED_CLASSES)
+    sample = _sample(replace(tested, keep=(), target=tested.target.winsorised()), rng)
     names = design.table.names.to_flat_index()
     related = np.full(len(names), np.nan)
     evidence = InclusionEvidence(related, related)
     with one_thread():
-        table, notes = estimate(design, wanted, confidence)
+        table, notes = estimate(estimated, wanted, confidence)
         if wanted and sample.target.varies:
             dictionary = Dictionary(sample.table)
             related = related_q_values(sample, dictionary)
@@ -117,7 +127,7 @@ def effects(
     table.insert(0, "feature", names[positions])
     table = table.assign(q_related=related[positions], q_adds=evidence.q_values[positions])
     table = table.assign(substitutes=substitutes, q_cluster=cluster_q, note=table.pop("note"))
-    table.attrs["notes"] = [DESCRIPTIVE, *notes, *_notes(design, sample, evidence)]
+    table.attrs["notes"] = [DESCRIPTIVE, *notes, *_notes(design, estimated, sample, evidence)]
     return table
 
 
@@ -125,7 +135,8 @@ def _sample(design: Design, rng: np.random.Generator) -> Design:
     """The rows that are tested: all, or as many as take a few seconds. A series keeps its latest rows."""
     table = design.table
     inputs = len(table.names) + sum(len(levels) for levels in table.schema.levels.values())
-    count = max(MOST_TESTED_CELLS // inputs, LEAST_TESTED_ROWS)
+    cost = inputs * max(1, class_count(design) / FEW_CLASSES) ** 2
+    count = max(int(MOST_TESTED_CELLS / cost), LEAST_TESTED_ROWS)
     if design.n_rows <= count:
         return design
     order = rng.permutation(design.n_rows) if design.times is None else np.argsort(design.times, kind="stable")
@@ -143,16 +154,27 @@ def _clusters(evidence: InclusionEvidence, names: pd.Index, positions: np.ndarra
     return pd.Series([fellows.get(position, ()) for position in positions], dtype=object), q_values[positions]
 
 
-def _notes(design: Design, sample: Design, evidence: InclusionEvidence) -> list[str]:
+def _notes(design: Design, estimated: Design, sample: Design, evidence: InclusionEvidence) -> list[str]:
     notes = [f"The q-values for adding to the others may be too low: {doubt}." for doubt in evidence.doubts]
-    if sample.n_rows < design.n_rows:
+    classes = class_count(design)
+    if classes > MOST_ESTIMATED_CLASSES:
+        notes.append(
+            f"Only the {MOST_ESTIMATED_CLASSES} largest of the {classes:,} classes are compared, on their "
+            f"{estimated.n_rows:,} rows. The other classes have no estimates."
+        )
+    if classes > MOST_TESTED_CLASSES:
+        notes.append(
+            f"The q-values come from {sample.n_rows:,} rows of the {MOST_TESTED_CLASSES} largest of the {classes:,} "
+            "classes, so they miss a feature that marks only other classes."
+        )
+    elif sample.n_rows < design.n_rows:
         notes.append(
             f"The q-values come from {sample.n_rows:,} of the {design.n_rows:,} rows, and the estimates from all. "
             "ConditionalSelector uses every row, and may show weaker effects."
         )
     if design.weights is not None:
         notes.append("The weights are taken as sampling weights: only their ratios matter, and the errors are robust.")
-    if (codes := design.group_codes) is not None:
+    if (codes := estimated.group_codes) is not None:
         warning = " With so few groups the intervals are rough." if codes.max() + 1 < FEW_UNITS else ""
         notes.append(
             f"The standard errors allow for any dependence within each of {codes.max() + 1:,} groups.{warning}"

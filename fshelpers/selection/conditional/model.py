@@ -36,6 +36,7 @@ class BayesianRegression:
     rows: float
     slots: int
     _products: dict[int, np.ndarray] = field(default_factory=dict)
+    _log_posteriors: dict[tuple[int, ...], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.terms = len(self.owners)
@@ -59,16 +60,28 @@ class BayesianRegression:
 
     def log_posterior(self, terms: list[int]) -> float:
         """Of the model with these terms, over that of the model with none."""
+        key = tuple(terms)
+        if key not in self._log_posteriors:  # a chain often stays at a model, and proposes the same change again
+            self._log_posteriors[key] = self._log_posterior(terms)
+        return self._log_posteriors[key]
+
+    def _gram(self, terms: list[int]) -> np.ndarray:
+        if terms and all(term in self._products for term in terms):
+            places = np.array(terms)
+            return np.array([self._products[term][places] for term in terms])
         columns = self.columns[terms]
+        return columns @ columns.T
+
+    def _log_posterior(self, terms: list[int]) -> float:
         try:
-            root = np.linalg.cholesky(columns @ columns.T)
+            root = np.linalg.cholesky(self._gram(terms))
         except np.linalg.LinAlgError:
             return -np.inf
         if (np.diag(root) ** 2 <= LEAST_NEW).any():
             return -np.inf
         explained = np.linalg.solve(root, self.with_outputs[:, terms].T)
         left = np.eye(self.outputs) - explained.T @ explained * self.g / (1 + self.g)
-        size = len(np.setdiff1d(self.owners[terms], self.features))
+        size = len(set(self.owners[terms].ravel().tolist()) - {self.features})
         prior = self.log_weights[terms].sum() + sum(self.feature_price(before) for before in range(size))
         return float(prior + len(terms) * self.term_price - self.rows / 2 * np.linalg.slogdet(left)[1])
 
