@@ -5,7 +5,7 @@ from scipy.signal import lfilter
 
 import fshelpers as fs
 from fshelpers.core.design import Design
-from fshelpers.report.data_checks import find_traps
+from fshelpers.report.data_checks import consecutive, find_traps
 from fshelpers.report.data_checks.consecutive import scores_owe_to_neighbours
 
 
@@ -136,3 +136,18 @@ def test_real_files(reference_data):
     air = found(fs.load_table(reference_data / "AirQualityUCI.csv", "C6H6(GT)"))
     assert (air["leak"], air["time_order"], len(air["gap_code"])) == (("PT08.S2(NMHC)",), ("Date",), 13)
     assert found(fs.load_table(reference_data / "dermatology.arff")) == {}
+
+
+@pytest.mark.parametrize("hidden", [0, 1])
+def test_a_few_trees_settle_the_order_of_a_long_file_only_if_neighbours_plainly_do_not_help(hidden, monkeypatch):
+    rng = np.random.default_rng(0)
+    series = lfilter([0.14], [1, -0.99], rng.normal(size=(1000, 5)), axis=0)
+    strong = rng.normal(size=1000)
+    y = (series[:, 0] + series[:, 4] if hidden else strong) + rng.normal(0, 0.4, 1000)
+    design = Design.read(np.column_stack([strong, series[:, :4]]), y, "regress")
+    design = design if hidden else design.take(rng.permutation(1000))
+    asked = []
+    improvement = consecutive._improvement
+    monkeypatch.setattr(consecutive, "_improvement", lambda *given: asked.append(given[-1]) or improvement(*given))
+    assert consecutive.scores_owe_to_neighbours(design, target_drifts=True) == bool(hidden)
+    assert (consecutive.TREES in asked) == bool(hidden)
