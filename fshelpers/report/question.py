@@ -53,6 +53,9 @@ class Question:
     metric: str | None = None
     adjust: list[str] = field(default_factory=list)
     max_features: int | None = None
+    costs: dict[str, float] | None = None
+    max_cost: float | None = None
+    feature_groups: dict[str, list[str]] = field(default_factory=dict)
     model: str | Estimator = "auto"
     test: Any = None
     joins: list[Any] = field(default_factory=list)

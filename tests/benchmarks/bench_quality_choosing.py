@@ -1,6 +1,6 @@
-"""AutoSelector beside the first release and other libraries, on eleven real tables and three draws of five folds.
+"""AutoSelector beside its version 0.1.0 and other libraries, on eleven real tables and three draws of five folds.
 
-It takes some hours of one core. The runs are kept in build/choosing, so it can be stopped and resumed; delete that
+It takes about an hour of one core. The runs are kept in build/choosing, so it can be stopped and resumed; delete that
 folder after a change. FSHELPERS_REFERENCE_DATA names the folder of the tables that are not shipped.
 """
 
@@ -11,9 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.choosing import runs, summary
+from tests.benchmarks.choosing import runs, scoring, summary
 
-FIRST_RELEASE = "e7a69bb"
+EARLIER_COMMIT = "a7b87c7"
 FOLDER = Path("build/choosing").resolve()
 DRAWS = "345"  # the defaults were settled on other tables, and on the draws 1, 2 and 9 of these
 
@@ -29,13 +29,14 @@ def main():
     if "FSHELPERS_REFERENCE_DATA" not in os.environ:
         sys.exit("Set FSHELPERS_REFERENCE_DATA to the folder of the reference tables.")
     FOLDER.mkdir(parents=True, exist_ok=True)
-    run([method for method in runs.METHODS if method != "first release"], ".")
+    run([method for method in runs.METHODS if method != runs.EARLIER], ".")
     with tempfile.TemporaryDirectory() as old:
         archive = Path(old) / "release.zip"
-        subprocess.run(["git", "archive", "--output", archive, FIRST_RELEASE], check=True)
+        subprocess.run(["git", "archive", "--output", archive, EARLIER_COMMIT], check=True)
         shutil.unpack_archive(archive, old)
-        shutil.copytree("tests/benchmarks/choosing", Path(old) / "tests/benchmarks/choosing")
-        run(["first release"], old)
+        shutil.copytree("tests/benchmarks/choosing", Path(old) / "tests/benchmarks/choosing", dirs_exist_ok=True)
+        run([runs.EARLIER], old)
+    scoring.score(FOLDER)
     summary.main(FOLDER)
 
 

@@ -8,68 +8,75 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.evaluation.stability import stability
-from tests.benchmarks.choosing.runs import METHODS
+from tests.benchmarks.choosing.peers import SIZES
+from tests.benchmarks.choosing.runs import ALL, EARLIER, FREE, METHODS, OURS
+from tests.benchmarks.timing import print_table
 
 FOLD = ["table", "draw", "fold"]
-SAME_SIZE = {"LightGBM elimination, 10": "AutoSelector, 10", "LightGBM elimination, 5": "AutoSelector, 5"}
 
 
 def read(folder):
-    """One row for each method and fold. A peer gets, on each table, the model whose test scores were best."""
-    runs = pd.DataFrame([json.loads(path.read_text()) for path in folder.glob("*.json")])
-    for _, own in runs.groupby(["method", "table"]):
-        scores = pd.DataFrame(own["scores"].tolist(), index=own.index)
-        runs.loc[own.index, "score"] = scores[scores.mean().idxmax()]
-    return runs.assign(size=runs["kept"].map(len))
+    """By method, one row for each fold."""
+    runs = pd.DataFrame([json.loads(path.read_text()) for path in folder.glob("*.json")]).set_index(FOLD).sort_index()
+    return {name: runs[runs["method"] == name] for name in METHODS if (runs["method"] == name).any()}
 
 
-def on_every_table(own, tables):
-    """The folds that a method has finished on all the tables."""
-    return own[own.groupby(["draw", "fold"])["table"].transform("nunique") == tables]
+def scores_of(runs):
+    """Folds by sizes, or by models."""
+    return pd.DataFrame(runs["scores"].tolist(), index=runs.index)
 
 
-def stability_of(own):
-    """Nogueira's measure over one table's folds."""
-    names = sorted(set().union(*own["kept"]))
-    chosen = np.zeros((len(own), own["width"].iloc[0]), dtype=bool)
-    chosen[:, : len(names)] = [np.isin(names, kept) for kept in own["kept"]]
-    return stability(chosen) if len(own) > 1 else np.nan
+def mean_over_tables(scores):
+    return scores.groupby("table").mean().mean()
+
+
+def stability_of(runs):
+    """Nogueira's measure over one table's folds, of the sets whose size was left free."""
+    sets = runs["sets"].str[FREE]
+    names = sorted(set().union(*sets))
+    chosen = np.zeros((len(runs), runs["width"].iloc[0]), dtype=bool)
+    chosen[:, : len(names)] = [np.isin(names, kept) for kept in sets]
+    return stability(chosen)
 
 
 def lead(ours, own):
     """The mean over tables of the paired difference, and its standard error from the spread among folds."""
-    differences = (ours["score"] - own["score"]).dropna().groupby("table")
+    differences = (ours - own).dropna().groupby("table")
     error = np.sqrt((differences.var() / differences.size()).sum()) / differences.ngroups
-    return f"{differences.mean().mean():+.1f}" + ("" if not error else f" ± {error:.1f}")
+    return f"{differences.mean().mean():+.1f} ± {error:.1f}"
+
+
+def by_size(name, runs, ours):
+    own, our_scores = scores_of(runs), scores_of(ours)
+    row = {"Chosen by": name}
+    for size in map(str, SIZES):
+        row[f"{size} features"] = f"{mean_over_tables(own[size]):.1f}"
+        row[f"Our lead at {size}"] = "" if name == OURS else lead(our_scores[size], own[size])
+    return row | {"Time, beside ours": f"{np.exp(np.log(runs['seconds'] / ours['seconds']).mean()):.2f}"}
+
+
+def left_free(runs):
+    """By table: the score, the median size and the stability."""
+    tables = runs.assign(score=runs["scores"].str[FREE], size=runs["sets"].str[FREE].map(len)).groupby("table")
+    steady = {name: stability_of(own) for name, own in tables}
+    return pd.DataFrame({"score": tables["score"].mean(), "size": tables["size"].median(), "stability": steady})
 
 
 def main(folder):
     runs = read(folder)
-    finished = {name: on_every_table(own, runs["table"].nunique()) for name, own in runs.groupby("method")}
-    by_method = {name: finished[name].set_index(FOLD) for name in METHODS if len(finished.get(name, ()))}
-    print("| Method | Folds a table | Score | Our lead | Features | Stability | Time, beside ours |")
-    print("|---|---|---|---|---|---|---|")
-    for name, own in by_method.items():
-        ours = by_method[SAME_SIZE.get(name, "AutoSelector")]
-        tables = own.groupby("table")
-        steady = np.nanmean([stability_of(one) for _, one in tables]) if name != "all features" else np.nan
-        ratio = np.exp(np.log((own["seconds"] / ours["seconds"]).dropna() + 1e-9).mean())
-        cells = [
-            name,
-            len(own) // tables.ngroups,
-            f"{tables['score'].mean().mean():.1f}",
-            "" if name.startswith("AutoSelector") else lead(ours, own),
-            f"{tables['size'].median().median():g}",
-            "" if np.isnan(steady) else f"{steady:.2f}",
-            "" if name == "all features" else f"{ratio:.2f}",
-        ]
-        print(f"| {' | '.join(map(str, cells))} |")
-    shown = [name for name in ("AutoSelector", "first release", "all features") if name in by_method]
-    print(f"\n| Table | {' | '.join(shown)} |\n|---|{'---|' * len(shown)}")
-    for table in sorted(runs["table"].unique()):
-        parts = [by_method[name].xs(table) for name in shown]
-        cells = [f"{part['score'].mean():.1f} ({part['size'].median():,g})" for part in parts]
-        print(f"| {table} | {' | '.join(cells)} |")
+    print_table([by_size(name, own, runs[OURS]) for name, own in runs.items() if name != ALL])
+    free = {name: left_free(runs[name]) for name in (OURS, EARLIER)}
+    for table in free.values():
+        table.loc["all eleven"] = table["score"].mean(), table["size"].median(), table["stability"].mean()
+    best = scores_of(runs[ALL]).groupby("table").mean().max(axis=1)
+    best["all eleven"] = best.mean()
+    cells = {
+        name: table.apply(lambda row: f"{row['score']:.1f} ({row['size']:,g}; {row['stability']:.2f})", axis=1)
+        for name, table in free.items()
+    }
+    table = pd.DataFrame(cells).assign(**{"Best model on all features": best.map("{:.1f}".format)})
+    print_table(table.rename_axis("Score (features; stability)").reset_index().to_dict("records"))
+    print("Our lead with the size left free:", lead(*(scores_of(runs[name])[FREE] for name in free)))
 
 
 if __name__ == "__main__":

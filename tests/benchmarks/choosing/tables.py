@@ -1,6 +1,7 @@
 """Eleven real tables of at most 1,500 rows, and the folds on which every method is scored."""
 
 import os
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -52,6 +53,7 @@ TABLES = {  # each gives a frame whose last column is the target
 }
 
 
+@cache
 def load(name):
     """X and y. The rows of a longer table are sampled."""
     table = TABLES[name]().rename(columns=str)
@@ -62,6 +64,14 @@ def load(name):
 def folds(y, classify, draw):
     splitter = StratifiedKFold if classify else KFold
     return list(splitter(FOLDS, shuffle=True, random_state=draw).split(y, y))
+
+
+def split(name, draw, fold):
+    """The training X and y, the test X and y, and whether y is a class."""
+    X, y = load(name)
+    classify = name not in NUMERIC_TARGETS
+    train, test = folds(y, classify, draw)[fold]
+    return X.iloc[train], y.iloc[train], X.iloc[test], y.iloc[test], classify
 
 
 def points(truth, prediction, classify):
