@@ -47,7 +47,10 @@ def in_processes(work: Callable[[Any], Result], items: Sequence[Any], n_jobs: in
 
 
 def with_spare_workers(work: Callable[[Any], Result], items: Sequence[Any], label: str) -> list[Result]:
-    """The same for work that is too short to start a worker for. Those of the last `workers_importing` may help."""
+    """The same for work that is too short to start a worker for. Those of the last `workers_importing` may help.
+
+    The first item stays in this process, so it need not be one that can be pickled.
+    """
     workers = next((size for owner, size in _pools if owner == os.getpid()), 0)
     is_spare = time.monotonic() < _spare_until and _worker_count(workers + 1) > 0
     return in_processes(work, items, workers + 1 if is_spare else 1, label)

@@ -96,7 +96,7 @@ class _FoldWork:
             self.result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
 
     def _add_panels(self, run: dict[str, Any], selection: Selection, panels: Sequence[Panel]) -> None:
-        """A set gets a draft of the model, unless it is also the selection or all features, which get the model itself."""
+        """A set gets a draft of the model, unless it is the selection or all features, which are scored anyway."""
         learner = self.learners[run["model"]]
         for panel in panels:
             features = selection.features_for(panel)

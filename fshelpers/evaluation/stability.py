@@ -28,8 +28,14 @@ def stability(chosen: np.ndarray) -> float:
     return float(1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share)))
 
 
-def stand_ins(table: Table, chosen: np.ndarray, columns: np.ndarray | None = None) -> pd.DataFrame:
-    """For each of `columns` (by default, those ever chosen), the other columns that say much the same.
+def stand_ins(
+    table: Table,
+    chosen: np.ndarray,
+    columns: np.ndarray | None = None,
+    least: float = LEAST_SIMILARITY,
+    most: int = MOST_STAND_INS,
+) -> pd.DataFrame:
+    """For each of `columns` (by default, those ever chosen), the `most` similar other columns.
 
     `similarity` is the root of the share of the column's variance, in ranks, that the stand-in explains: for two
     numbers, their rank correlation without its sign. `swapped` is the share of the runs in `chosen` that took the
@@ -47,8 +53,8 @@ def stand_ins(table: Table, chosen: np.ndarray, columns: np.ndarray | None = Non
         own = basis[:, owners == column]
         similarity = np.sqrt(np.bincount(owners, ((own.T @ basis) ** 2).sum(axis=0)) / max((own**2).sum(), 1))
         similarity[column] = 0
-        for other in np.argsort(-similarity, kind="stable")[:MOST_STAND_INS]:
-            if similarity[other] >= LEAST_SIMILARITY:
+        for other in np.argsort(-similarity, kind="stable")[:most]:
+            if similarity[other] >= least:
                 swapped = (chosen[:, other] & ~chosen[:, column]).mean()
                 rows.append((table.names[column], table.names[other], min(similarity[other], 1.0), swapped))
     return pd.DataFrame(rows, columns=["feature", "stand_in", "similarity", "swapped"])

@@ -1,8 +1,9 @@
-"""Nested scores with their intervals: of each selector, and of each size of panel."""
+"""Nested scores with their intervals: of each selector, and of each size or cost of panel."""
 
 from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -11,8 +12,9 @@ from fshelpers.models.wording import as_shown, metric_label
 from fshelpers.plots.bars import name_the_rows
 from fshelpers.plots.curves import size_axis
 from fshelpers.plots.labels import compact_ticks, wrapped
-from fshelpers.plots.style import BLUE, GREY, INK, colours, plain
+from fshelpers.plots.style import BLUE, GREY, INK, ORANGE, colours, plain
 
+WIDE_RANGE = 20
 BASELINE_NAMES = {ALL_COLUMNS: "all features", GUESSING: "dummy baseline"}
 
 
@@ -52,3 +54,26 @@ def draw_panels(axes: Axes, panels: pd.DataFrame, metric: str, baselines: Mappin
     axes.set_ylabel(wrapped(metric_label(metric), 30))
     if axes.get_legend_handles_labels()[0]:
         axes.legend()
+
+
+def draw_costs(axes: Axes, panels: pd.DataFrame, budgets: pd.DataFrame, metric: str) -> None:
+    """The `score` against the `cost`, of the best set of each size and within each budget."""
+    for sets, label, colour in ((budgets, "best within a budget", ORANGE), (panels, "best of a size", BLUE)):
+        if len(sets):
+            score, low, high = (as_shown(sets[column], metric) for column in ("score", "low", "high"))
+            axes.vlines(sets["cost"], low, high, color=colour, alpha=0.35, lw=1)
+            axes.plot(sets["cost"], score, "o" if sets is panels else "s", color=colour, ms=4, label=label)
+    kept = panels[panels["recommended"].astype(bool)]
+    axes.plot(kept["cost"], as_shown(kept["score"], metric), "o", ms=12, mfc="none", mec=INK, mew=1.5, label="kept")
+    costs = pd.concat([panels["cost"], budgets["cost"]]).astype(float)
+    cheapest = costs[costs > 0].min()
+    if costs.max() > WIDE_RANGE * cheapest:  # a cost of 0 has no logarithm, so the axis begins as a linear one
+        axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(cheapest)), linscale=0.5)
+        axes.set_xlim(-0.15 * cheapest if costs.min() == 0 else 0.7 * cheapest, 1.4 * costs.max())
+        axes.xaxis.set_major_formatter(lambda value, _: f"{value:,.10g}")
+    else:
+        compact_ticks(axes.xaxis)
+    compact_ticks(axes.yaxis)
+    axes.set(title="Nested score by cost, with 95% intervals", xlabel="cost of the features")
+    axes.set_ylabel(wrapped(metric_label(metric), 30))
+    axes.legend()

@@ -6,6 +6,7 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
+from fshelpers.evaluation.stability import LEAST_SIMILARITY
 from fshelpers.information.api import mutual_info
 from fshelpers.report.question import Question
 from fshelpers.report.verdict import Verdict
@@ -31,7 +32,8 @@ def describe_features(
     ranked = [*selected, *others.index]
     reasons = dict.fromkeys(ranked, _why_not(question, verdict, len(selected)))
     for row in substitutes.sort_values("similarity").itertuples():
-        reasons[row.substitute] = f"Says much the same as {row.feature!r} ({row.similarity:.2f})."
+        if row.substitute in reasons and row.similarity >= LEAST_SIMILARITY:
+            reasons[row.substitute] = f"Says much the same as {row.feature!r} ({row.similarity:.2f})."
     reasons |= dict.fromkeys(table.names[~table.varies], "Does not vary.")
     reasons |= {name: _why_kept(verdict, chosen[name]) for name in selected}
     reasons |= dict.fromkeys(question.keep, "Kept on request.")
@@ -92,6 +94,10 @@ def _why_not(question: Question, verdict: Verdict, kept: int) -> str:
         return "No signal was found."
     if kept == question.max_features:
         return f"Not among the {kept:,} that were allowed."
+    if question.costs is not None or question.max_cost is not None:
+        return (
+            "Adds too little for its cost." if question.max_cost is None else "Not in the best set within the budget."
+        )
     return "Adds too little to the kept features."
 
 

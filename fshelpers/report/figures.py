@@ -22,7 +22,7 @@ from fshelpers.plots import performance
 from fshelpers.plots.bars import draw_bars, height_for
 from fshelpers.plots.labels import shortened, wrapped
 from fshelpers.plots.profiles import draw_profile
-from fshelpers.plots.scores import draw_panels
+from fshelpers.plots.scores import draw_costs, draw_panels
 from fshelpers.plots.survival import draw_risk_groups
 from fshelpers.report.findings import Findings
 from fshelpers.report.presenters import PRESENTERS
@@ -134,6 +134,10 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
     if len(tables["panels"]) > 1:
         baselines = {ALL_COLUMNS: found.score(ALL_COLUMNS).score} if found.verdict.against_all else {}
         drawings["panels"] = partial(draw_panels, panels=tables["panels"], metric=setting.metric, baselines=baselines)
+    if "budgets" in tables:
+        drawings["costs"] = partial(
+            draw_costs, panels=tables["panels"], budgets=tables["budgets"], metric=setting.metric
+        )
     if found.verdict.kind == "selected":
         drawings["stability"] = partial(draw_stability, found=found)
     profiles = dict(list(tables["profiles"].groupby("feature", sort=False)))

@@ -8,6 +8,10 @@ from fshelpers.report.data_checks import Trap
 from fshelpers.report.verdict import Score, Verdict
 
 SELECTION = "the selection"
+ALTERNATIVES = [
+    *("feature", "substitute", "score", "change", "standard_error", "as_good"),
+    *("similarity", "swapped", "cost", "features"),
+]
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Setting:
     versions: dict[str, str] = field(default_factory=dict)
     folds_in_order: bool = False
     folds_by_cluster: bool = False
+    max_cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Cohort:
 
 
 @dataclass(frozen=True)
-class Alternative:
+class WithoutSuspects:
     """The answer of the same study without the `suspects`: features that may be leakage."""
 
     suspects: list[str]
@@ -77,8 +82,9 @@ class Findings:
     in_units : dict
         Held-out results that need no metric to be understood, such as the mean absolute error. `gain` is the
         share of the baseline's loss that is saved, and `detectable` the weakest correlation that would be found.
-    model, rule : str
-        The fitted model, and the rule that set the number of features, in words.
+    model, rule, search : str
+        The fitted model, the rule that set the number of features, and how sets were sought, in words. The default
+        of the last holds for stored studies that do not say.
     threshold : float or None
         For two classes, the probability above which the positive class is predicted.
     tables : dict
@@ -98,11 +104,12 @@ class Findings:
     model: str = ""
     model_is_saved: bool = False
     rule: str = ""
+    search: str = "Several rankings of the features were compared at several sizes by inner cross-validation."
     threshold: float | None = None
     notes_on_effects: list[str] = field(default_factory=list)
     recipe: str | None = None
     test: Cohort | None = None
-    without: Alternative | None = None
+    without: WithoutSuspects | None = None
     model_is_of_format_1: bool = False
     private: list[str] = field(default_factory=list)
 

@@ -24,11 +24,11 @@ FAILED = "failed.ipynb"
 FILES = (NOTEBOOK, PAGE, "features.csv", "summary.json", STUDY)
 SUBFOLDERS = ("figures", "tables")
 TABLES = (
-    *("scores", "columns", "contributions", "panels", "substitutes", "profiles", "effects"),
+    *("scores", "columns", "contributions", "panels", "budgets", "alternatives", "substitutes", "profiles", "effects"),
     *("confusion", "curves", "calibration", "residuals", "errors", "risk_groups", "at_risk"),
 )
 FIGURES = (
-    *("contributions", "panels", "stability", r"feature_\d\d", "roc", "precision_recall", "calibration"),
+    *("contributions", "panels", "costs", "stability", r"feature_\d\d", "roc", "precision_recall", "calibration"),
     *("confusion", "agreement", "residuals", "errors", "risk_groups"),
 )
 # The figures and tables that a study may write, whatever its target and its verdict.

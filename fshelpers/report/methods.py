@@ -2,7 +2,7 @@
 
 from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.report.findings import Findings, Setting
-from fshelpers.report.numbers import with_interval
+from fshelpers.report.numbers import price, with_interval
 from fshelpers.report.sentences import baseline, metric_name, outcome, sample
 
 CHANGES = {
@@ -69,9 +69,11 @@ def _choice(found: Findings) -> list[str]:
     parts = [
         f"We searched {plural(setting.candidates, 'candidate feature')} for predictors of {outcome(setting)} in "
         f"{sample(setting)}{limit}.",
-        "Several rankings of the features were compared at several sizes by inner cross-validation.",
+        found.search,
         found.rule,
     ]
+    if setting.max_cost is not None:
+        parts.append(f"No set could cost more than {price(setting.max_cost)}.")
     if setting.keep:
         parts.append(f"Every set included {joined(setting.keep)}.")
     if setting.adjust:

@@ -20,6 +20,11 @@ def amount(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{text}{unit}" if unit == "%" else f"{text} {unit}".strip()
 
 
+def price(cost: float) -> str:
+    """A cost as it was given, without the rounding errors of a sum."""
+    return f"{cost:,.10g}"
+
+
 def percent(share: float) -> str:
     """A share that is rounded to neither 0% nor 100% unless it is that."""
     if not isfinite(share):

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from sklearn.base import clone
+
+from fshelpers.core.design import Design
+from fshelpers.datasets.files.options import as_list
 from fshelpers.report.question import Question
 from fshelpers.selection.auto import AutoSelector
 
@@ -19,6 +23,17 @@ class Plan:
     n_repeats: int
     shortcuts: list[str]
 
+    def selector_for(self, design: Design) -> AutoSelector:
+        """A copy of the selector, whose costs and groups name no feature that the design lacks."""
+        names = design.table.names
+        given = self.selector.feature_groups or {}
+        groups = {name: [one for one in as_list(members) if one in names] for name, members in given.items()}
+        groups = {name: members for name, members in groups.items() if members}
+        costs = self.selector.costs
+        if costs is not None:
+            costs = {name: cost for name, cost in costs.items() if name in names or name in groups}
+        return clone(self.selector).set_params(feature_groups=groups or None, costs=costs)
+
 
 def make_plan(question: Question) -> Plan:
     """The plan for the question's table."""
@@ -35,6 +50,9 @@ def make_plan(question: Question) -> Plan:
         question.chosen_metric.name,
         QUICK_INNER_FOLDS if quick else None,
         max_features=question.max_features,
+        feature_groups=question.feature_groups or None,
+        costs=question.costs,
+        max_cost=question.max_cost,
         keep=question.keep or None,
         adjust=question.adjust or None,
         max_rows=most_rows,

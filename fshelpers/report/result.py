@@ -88,8 +88,27 @@ class Study:
 
     @property
     def panels(self) -> pd.DataFrame:
-        """For each `size`, the `features`, their nested `score` from `low` to `high`, and which is `recommended`."""
+        """For each `size`, the `features`, their nested `score` from `low` to `high`, and which is `recommended`.
+
+        Each fold chose its own set of that size. With costs there is a `cost` too.
+        """
         return self._table("panels")
+
+    @property
+    def budgets(self) -> pd.DataFrame:
+        """If costs were given, as `panels` for a few amounts: the best `features` that each `budget` buys."""
+        return self._table("budgets")
+
+    @property
+    def alternatives(self) -> pd.DataFrame:
+        """For each kept `feature`, each `substitute` that can replace it, and the `score` after that swap.
+
+        A feature that nothing can replace has one row without a substitute, and the score without it. Rows without a
+        feature are whole panels that do as well. `features` is the panel that results, and `change` its held-out
+        score less that of the kept one, with a `standard_error`. `as_good` says that under 2% of the improvement over
+        the baseline is lost. `similarity` and `swapped` are as in `Evaluation.stand_ins`. At most 20 swaps are scored.
+        """
+        return self._table("alternatives")
 
     @property
     def contributions(self) -> pd.DataFrame:
@@ -108,7 +127,7 @@ class Study:
 
     @property
     def substitutes(self) -> pd.DataFrame:
-        """For each kept `feature`, a `substitute` that was not kept and says much the same."""
+        """Those of the `alternatives` in which one `substitute` replaces one `feature`."""
         return self._table("substitutes")
 
     @property

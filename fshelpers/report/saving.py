@@ -16,7 +16,7 @@ import pandas as pd
 from fshelpers.models.predictor import Predictor
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.figures import Gallery
-from fshelpers.report.findings import Alternative, Cohort, Findings, Setting
+from fshelpers.report.findings import ALTERNATIVES, Cohort, Findings, Setting, WithoutSuspects
 from fshelpers.report.folder import FILES, MODEL, PAGE, STUDY, write_study
 from fshelpers.report.format_1 import Format1Findings, opened, to_hand_over
 from fshelpers.report.model import Model
@@ -94,10 +94,14 @@ def _findings_from(values: dict[str, Any]) -> Findings:
     if test := values["test"]:
         values["test"] = Cohort(**test | {"score": _score_from(test), "in_units": _with_nan(test["in_units"])})
     if other := values["without"]:
-        values["without"] = Alternative(**other | {"score": _score_from(other), "verdict": Verdict(**other["verdict"])})
+        values["without"] = WithoutSuspects(
+            **other | {"score": _score_from(other), "verdict": Verdict(**other["verdict"])}
+        )
     if not all(re.fullmatch(r"\w+", name) for name in values["tables"]):  # each becomes the name of a file
         raise ValueError("a table has a name that no study gives")
     values["tables"]["features"] = values["tables"]["features"].astype({"rank": "Int64"})
+    if "substitutes" in (tables := values["tables"]) and "alternatives" not in tables:  # stored without their scores
+        tables["alternatives"] = tables["substitutes"].reindex(columns=ALTERNATIVES).drop(columns="cost")
     return Findings(**values)
 
 

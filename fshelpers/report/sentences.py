@@ -6,7 +6,7 @@ from fshelpers.models.metrics import OF_ONE_CLASS
 from fshelpers.models.wording import as_shown, is_loss, metric_label
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
-from fshelpers.report.numbers import amount, in_metric, percent, score_text, with_interval
+from fshelpers.report.numbers import amount, in_metric, percent, price, score_text, with_interval
 from fshelpers.report.presenters import PRESENTERS
 
 SKEWED = 1.0
@@ -168,6 +168,28 @@ def comparison(found: Findings) -> str:
     )
 
 
+def procedure(found: Findings) -> str:
+    """The score of the whole search, which belongs to no one row of the panels."""
+    size = found.scores.loc[SELECTION, "size"] - len(found.setting.adjust)
+    return (
+        f"The whole procedure, in which each fold also chose its size ({size:,.1f} on average), scored "
+        f"{score_text(found.score().score, found.setting.metric)}. Expect that: the best row is partly luck."
+    )
+
+
+def cost(found: Findings) -> str:
+    """What the kept features cost, if costs were given."""
+    panels, limit = found.tables.get("panels"), found.setting.max_cost
+    if panels is None or "cost" not in panels:
+        return ""
+    total = price(panels.loc[panels["recommended"], "cost"].iloc[0])
+    return (
+        f"The kept features cost {total}."
+        if limit is None
+        else f"The kept features cost {total}, of the {price(limit)} allowed."
+    )
+
+
 def sample(setting: Setting) -> str:
     """Rows, subjects, and the counts of classes or events."""
     text = plural(setting.rows, "row")
@@ -210,7 +232,7 @@ def second_cohort(found: Findings) -> str:
     return " ".join([f"{text}.", *(note for note in test.notes if "are not scored" in note)])
 
 
-def alternative(found: Findings) -> str:
+def without_suspects(found: Findings) -> str:
     """The answer without the features that may be leakage."""
     if (other := found.without) is None:
         return ""
@@ -255,8 +277,8 @@ def in_brief(found: Findings) -> list[str]:
     score = f"{metric_name(setting)}: {with_interval(found.score(), setting.metric)}"
     lines = [headline(found)]
     if found.verdict.has_model:
-        lines += [some_of(found.selected, MOST_PRINTED)]
-        lines += [expectation(found), f"Nested {score}", evidence(found), second_cohort(found), alternative(found)]
+        lines += [some_of(found.selected, MOST_PRINTED), cost(found)]
+        lines += [expectation(found), f"Nested {score}", evidence(found), second_cohort(found), without_suspects(found)]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]
     lines += [f"{heading(trap)}: {trap.message}" for trap in found.traps if not trap.minor]

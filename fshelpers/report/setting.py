@@ -40,6 +40,7 @@ def describe_setting(question: Question, validation: Validation, plan: Plan) -> 
         keep=question.keep,
         adjust=question.adjust,
         max_features=question.max_features,
+        max_cost=question.max_cost,
         notes=list(data.notes),
         shortcuts=plan.shortcuts,
         versions={"fshelpers": __version__, "python": platform.python_version()}

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
+from fshelpers.core.processes import with_spare_workers
 from fshelpers.core.progress import status
 from fshelpers.report.cohort import score_cohort
 from fshelpers.report.cohort_rows import read_cohort
 from fshelpers.report.data_checks.target import counts_or_classes
-from fshelpers.report.describing import describe_effects, describe_in_units, describe_tables
-from fshelpers.report.findings import SELECTION, Alternative, Findings, score_in
+from fshelpers.report.describing import describe_effects, describe_in_units, describe_tables, with_substitutes
+from fshelpers.report.findings import SELECTION, Findings, Setting, WithoutSuspects, score_in
 from fshelpers.report.leakage import Suspects
 from fshelpers.report.model import Model
 from fshelpers.report.plan import Plan, make_plan
@@ -23,9 +27,18 @@ from fshelpers.report.safeguards import make_safe
 from fshelpers.report.setting import describe_setting
 from fshelpers.report.validation import Validation, choose, validate
 from fshelpers.report.warnings import weigh
+from fshelpers.selection.auto import AutoSelector
 
 LEAST_ROWS_TO_VALIDATE = 10
 OFTEN = 0.3
+SEARCH = (
+    "At each size, features were added, dropped and swapped to maximise the marginal likelihood of a Bayesian "
+    "regression model. That proposed a size, and inner cross-validation could overrule it or prefer a ranking."
+)
+TABLE_RULE = (
+    "On all rows, the nested score of each size had the last word: a smaller set was preferred if it did as well by "
+    "that rule, and a larger one only if it was surely better."
+)
 
 
 def study_table(question: Question, n_jobs: int | None = None) -> Study:
@@ -41,13 +54,15 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         validation, suspects, without = _answer(question.design, Suspects.among(traps, question), plan, n_jobs, tell)
         tell("Describing the result")
         setting = describe_setting(question, validation, plan)
-        tables = describe_tables(question, validation)
+        selector, tables, effects = _described(question, validation, plan, setting)
         facts = describe_in_units(validation) | validation.facts
-        found = Findings(setting, validation.verdict, validation.selected, facts, [], tables, without=without)
+        found = Findings(
+            setting, validation.verdict, validation.selected, facts, [], tables, without=without, search=SEARCH
+        )
         model = None
         if validation.verdict.has_model:
-            model = Model.of(validation.selector.estimator_, question.data, [*validation.selected, *question.adjust])
-            found = _with_model(found, question, validation)
+            model = Model.of(selector.estimator_, question.data, [*validation.selected, *question.adjust])
+            found = _with_model(found, question, selector, effects)
         if model is not None and question.test is not None:
             cohort, overlap = score_cohort(question, model)
             found = replace(found, test=cohort)
@@ -57,49 +72,58 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         used = {setting.target, *validation.selected, *question.adjust, *often}
         private = [trap.private for trap in [*mended, *traps] if trap.private]
         found = replace(found, traps=weigh(mended, traps, suspects, used), private=private)
-        return Study(found, model, question, validation.selector, validation.evaluation, plan)
+        return Study(found, model, question, selector, validation.evaluation, plan)
 
 
 def _answer(
     design: Design, suspects: Suspects, plan: Plan, n_jobs: int | None, tell: Callable[[str], object]
-) -> tuple[Validation, Suspects, Alternative | None]:
+) -> tuple[Validation, Suspects, WithoutSuspects | None]:
     """The validated choice, what became of the suspects of leakage, and if in doubt the answer without them."""
     tell("Choosing the features")
     others = _without(design, suspects.names)
-    selector = choose(others if suspects.are_left_out else design, plan, n_jobs)
-    if suspects.are_left_out and suspects.are_measured and selector.verdict_ == "no_signal":
+    found = choose(others if suspects.are_left_out else design, plan, n_jobs)
+    if suspects.are_left_out and suspects.are_measured and found.verdict == "no_signal":
         suspects = suspects.allowed()  # a law of nature looks the same, and they are all that there is to report
-        selector = choose(design, plan, n_jobs)
+        found = choose(design, plan, n_jobs)
     tell("Repeating the choice in each fold")
-    validation = validate(others if suspects.are_left_out else design, selector, plan, n_jobs)
+    validation = validate(others if suspects.are_left_out else design, found, plan, n_jobs)
     if suspects.are_left_out or not suspects.names:
         return validation, suspects, None
     without = None
     if len(others.table.names) > len(others.adjust):
         tell("Repeating the study without the features that may be leakage")
         rest = validate(others, choose(others, plan, n_jobs), plan, n_jobs, importances=False)
-        without = Alternative(suspects.names, rest.verdict, rest.selected, score_in(rest.scores, SELECTION))
+        without = WithoutSuspects(suspects.names, rest.verdict, rest.selected, score_in(rest.scores, SELECTION))
     if validation.verdict.has_model and (without is None or not without.verdict.has_model):
         validation = replace(validation, verdict=replace(validation.verdict, confirmed=False, may_be_leakage=True))
     return validation, suspects, without
 
 
-def _with_model(found: Findings, question: Question, validation: Validation) -> Findings:
+def _described(
+    question: Question, validation: Validation, plan: Plan, setting: Setting
+) -> tuple[AutoSelector, dict[str, pd.DataFrame], pd.DataFrame]:
+    """The fitted selector, the tables and the effects. A worker that is spare estimates the effects meanwhile."""
+    steps: list[Callable[[], Any]] = [lambda: (validation.fit_selector(plan), describe_tables(question, validation))]
+    if validation.verdict.has_model:
+        steps.append(partial(describe_effects, validation.design, validation.selected, setting))
+    (selector, tables), *effects = with_spare_workers(call, steps, "Describing")
+    return selector, tables, effects[0] if effects else pd.DataFrame()
+
+
+def _with_model(found: Findings, question: Question, selector: AutoSelector, effects: pd.DataFrame) -> Findings:
     """The findings, and what there is to say only if some features were kept."""
-    selector = validation.selector
-    effects, notes = describe_effects(validation, found.setting)
     threshold = selector.threshold_
     if threshold is not None and str(selector.classes_[0]) == found.setting.positive:
         threshold = 1 - threshold
     return replace(
         found,
-        tables=found.tables | {"effects": effects},
-        notes_on_effects=notes,
+        tables=found.tables | {"effects": with_substitutes(effects, found.tables["substitutes"])},
+        notes_on_effects=effects.attrs["notes"],
         model=selector.estimator_.description,
         model_is_saved=selector.search_settings.learner.is_named,
-        rule=selector.rule_,
+        rule=f"{selector.rule_} {TABLE_RULE}",
         threshold=threshold,
-        recipe=recipe(question, validation.selected),
+        recipe=recipe(question, found.selected),
     )
 
 

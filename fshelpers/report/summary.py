@@ -30,10 +30,7 @@ def summarise(found: Findings) -> dict[str, Any]:
         "score_all_columns": _number(found.score(ALL_COLUMNS).score),
         "score_guessing": _number(found.score(GUESSING).score),
         "stability": _number(found.scores.loc[SELECTION, "stability"]),
-        "panels": [
-            {"size": row["size"], "features": row["features"], **_scored(Score(row["score"], row["low"], row["high"]))}
-            for row in panels
-        ],
+        "panels": [_panel(row) for row in panels],
         "test": test and {"name": test.name, "rows": test.rows, **_scored(test.score)},
         "without": without and {"columns": without.suspects, "selected": without.selected, **_scored(without.score)},
         "model": found.model or None,
@@ -46,6 +43,8 @@ def summarise(found: Findings) -> dict[str, Any]:
         "positive": setting.positive,
         "adjust": setting.adjust,
         "max_features": setting.max_features,
+        "max_cost": setting.max_cost,
+        "cost": next((row.get("cost") for row in panels if row["recommended"]), None),
         "recipe": found.recipe,
         "seed": setting.seed,
         "versions": setting.versions,
@@ -57,6 +56,11 @@ def result_files(found: Findings) -> dict[str, bytes]:
     """features.csv and summary.json."""
     summary = json.dumps(summarise(found), indent=2, allow_nan=False) + "\n"
     return {"features.csv": csv_bytes(found.tables["features"]), "summary.json": summary.encode()}
+
+
+def _panel(row: dict[str, Any]) -> dict[str, Any]:
+    named = {key: row[key] for key in ("size", "features", "cost") if key in row}
+    return named | _scored(Score(row["score"], row["low"], row["high"]))
 
 
 def _scored(score: Score) -> dict[str, Any]:

@@ -1,11 +1,8 @@
 """The choice of features on all rows, its nested validation, and the verdict on both."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from fshelpers.core.design import Design
 from fshelpers.evaluation.nested import evaluate_on
@@ -13,26 +10,34 @@ from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report.evidence import gather_evidence
 from fshelpers.report.findings import SELECTION
+from fshelpers.report.panels import panel_table, panels_to_score
 from fshelpers.report.plan import Plan
 from fshelpers.report.verdict import Verdict, decide
 from fshelpers.selection.auto import AutoSelector
+from fshelpers.selection.auto.result import SearchResult
 
 OUTER_FOLDS = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Validation:
-    """`selector` saw every row of `design`, and `evaluation` repeated its whole choice in each fold.
+    """`found` is the choice on every row of `design`, and `evaluation` repeated the search in each fold.
 
-    `facts` are the figures behind the verdict, for `Findings.in_units`.
+    `panels` is empty without a model. `facts` are the figures behind the verdict, for `Findings.in_units`.
     """
 
     design: Design
-    selector: AutoSelector
+    found: SearchResult
     evaluation: Evaluation
     verdict: Verdict
-    selected: list[str]
+    panels: pd.DataFrame
     facts: dict[str, float]
+
+    @property
+    def selected(self) -> list[str]:
+        """The names of the features to keep. Without a model, they are those that were forced in."""
+        positions = self.found.order if self.verdict.has_model else list(self.design.keep)
+        return self.design.table.names[positions].tolist()
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -44,34 +49,42 @@ class Validation:
         """Folds by features: True where the fold kept the feature."""
         return self.evaluation.chosen[SELECTION]
 
+    def fit_selector(self, plan: Plan) -> AutoSelector:
+        """The selector with the recommended features, and its model fitted on all rows."""
+        selector = plan.selector_for(self.design)
+        selector.fit_design(self.design, found=self.found, panels=self.panels)
+        return selector
 
-def choose(design: Design, plan: Plan, n_jobs: int | None, **settings: Any) -> AutoSelector:
-    """The selector, fitted on all rows."""
-    selector = clone(plan.selector).set_params(n_jobs=n_jobs, **settings)
-    selector.fit_design(design)
-    return selector
+
+def choose(design: Design, plan: Plan, n_jobs: int | None) -> SearchResult:
+    """The search on all rows."""
+    return plan.selector_for(design).set_params(n_jobs=n_jobs).search_design(design)
 
 
 def validate(
-    design: Design, selector: AutoSelector, plan: Plan, n_jobs: int | None, importances: bool = True
+    design: Design, found: SearchResult, plan: Plan, n_jobs: int | None, importances: bool = True
 ) -> Validation:
-    """Repeat the choice of the fitted `selector` in each outer fold, and judge it."""
-    settings = plan.selector.search_settings
+    """Repeat the search in each outer fold, judge it, and let the panels' nested scores settle the size."""
+    selector = plan.selector_for(design)
+    settings = selector.search_settings
     outer = OuterFolds.draw(design, settings.scoring, OUTER_FOLDS, plan.n_repeats, settings.random_state)
-    evaluation = evaluate_on(outer, {SELECTION: plan.selector}, {}, importances, n_jobs)
+    has_signal = found.verdict != "no_signal"
+    wanted = panels_to_score(found) if has_signal else []
+    evaluation = evaluate_on(outer, {SELECTION: selector}, {}, importances, n_jobs, wanted)
     chosen = evaluation.chosen[SELECTION].drop(columns=design.table.names[list(design.adjust)])
     evidence, gain = gather_evidence(design, evaluation, chosen)
-    verdict = decide(selector.verdict_, evidence)
+    verdict = decide(found.verdict, evidence)
     facts = {"gain": gain.score, "gain_low": gain.low, "gain_high": gain.high, "detectable": evidence.detectable}
+    validation = Validation(design, found, evaluation, verdict, pd.DataFrame(), facts)
     if not verdict.has_model:
-        return Validation(design, selector, evaluation, verdict, design.table.names[list(design.keep)].tolist(), facts)
-    if selector.verdict_ == "no_signal":  # the folds surely found what the one choice on all rows missed
-        agreed = _agreed(chosen)
-        selector = choose(design, plan, n_jobs, keep=agreed, max_features=len(agreed))
-    return Validation(design, selector, evaluation, verdict, design.table.names[selector.order_].tolist(), facts)
+        return validation
+    if not has_signal:  # the folds surely found what the one choice on all rows missed
+        return validate(design, found.resized(_usual_size(found, chosen)), plan, n_jobs, importances)
+    panels = panel_table(found, evaluation)
+    found = found.resized(panels.loc[panels["recommended"], "size"].item()).with_roles(design)
+    return replace(validation, found=found, verdict=decide(found.verdict, evidence), panels=panels)
 
 
-def _agreed(chosen: pd.DataFrame) -> list[str]:
-    """The features that were chosen most often, as many as a fold usually chose."""
-    size = max(1, int(np.median(chosen.sum(axis=1))))
-    return chosen.mean().nlargest(size).index.tolist()
+def _usual_size(found: SearchResult, chosen: pd.DataFrame) -> int:
+    """The panel that is nearest to what the folds chose."""
+    return min(found.sizes, key=lambda size: abs(size - chosen.sum(axis=1).median()))

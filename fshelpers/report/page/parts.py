@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from fshelpers.core.messages import joined
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.report.figures import MOST_BARS, stability_rows
 from fshelpers.report.findings import SELECTION, Findings
@@ -13,7 +14,9 @@ from fshelpers.report.format_1 import Format1Findings
 from fshelpers.report.numbers import amount, in_metric, interval_text, percent, score_text
 from fshelpers.report.verdict import Score
 
-NAMED_IN_FULL = 10
+NAMED_IN_FULL = 4
+MOST_DROPPED = 2
+MOST_WITH_ALTERNATIVES = 30
 MOST_COLUMNS_OPEN = 40
 MOST_COLUMNS_FOLDED = 300
 MOST_ROWS_A_FEATURE = 5
@@ -83,16 +86,18 @@ def stability_bars(found: Findings) -> list[Bar]:
 
 
 def panel_rows(found: Findings) -> list[dict[str, Any]]:
-    """Each panel. A long one that holds the one before it names only what it adds, and says so in its `lead`."""
+    """Each panel. A long one that is much like the one before names only what it adds, and says so in its `lead`."""
     metric = found.setting.metric
     rows = []
     before: list[str] = []
     for panel in found.tables["panels"].to_dict("records"):
         names, lead = panel["features"], ""
+        dropped = [name for name in before if name not in names]
         if len(names) > NAMED_IN_FULL and len(names) == found.setting.candidates:
             names, lead = [], "all the features"
-        elif len(names) > NAMED_IN_FULL and before and set(before) <= set(names):
-            names, lead = [name for name in names if name not in before], f"the {len(before):,} above, and"
+        elif len(names) > NAMED_IN_FULL and before and len(dropped) <= MOST_DROPPED and not panel["recommended"]:
+            without = f" without {joined(dropped)}" if dropped else ""
+            names, lead = [name for name in names if name not in before], f"those above{without}, and"
         score = Score(panel["score"], panel["low"], panel["high"])
         shown = {"score": score_text(score.score, metric), "interval": interval_text(score, metric)}
         rows.append(panel | shown | {"names": names, "lead": lead})
@@ -123,7 +128,7 @@ def _as_text(table: pd.DataFrame, found: Findings) -> list[dict[str, Any]]:
             "interval": row.note or f"{low} to {high}",
             "related": _q_text(row.q_related) if is_first else "",
             "adds": _q_text(row.q_adds) if is_first else "",
-            "cluster": _q_text(row.q_cluster) if is_first and row.substitutes else "",
+            "cluster": _q_text(row.q_cluster) if is_first and row.q_cluster < row.q_adds else "",
         }
         rows.append(shown)
     return rows
@@ -146,10 +151,22 @@ def _q_text(q: float) -> str:
     return "untested" if isnan(q) else "<0.001" if q < 0.001 else amount(q, digits=2)
 
 
-def substitute_rows(found: Findings) -> list[tuple[str, list[Any]]]:
-    """Each kept feature that has substitutes, with those."""
-    by_feature = found.tables["substitutes"].groupby("feature", sort=False)
-    return [(feature, list(rows.itertuples())) for feature, rows in by_feature]
+def swap_rows(found: Findings) -> list[tuple[str, list[Any]]]:
+    """Each of the first kept features that has substitutes, with those."""
+    by_feature = found.tables["alternatives"].dropna(subset="substitute").groupby("feature", sort=False)
+    return [(feature, list(rows.itertuples())) for feature, rows in by_feature][:MOST_WITH_ALTERNATIVES]
+
+
+def irreplaceable_rows(found: Findings) -> list[Any]:
+    """The kept features that have no substitute, if the score without them is known."""
+    table = found.tables["alternatives"]
+    return list(table[table["feature"].notna() & table["substitute"].isna() & table["score"].notna()].itertuples())
+
+
+def other_panel_rows(found: Findings) -> list[Any]:
+    """The whole panels that do as well."""
+    table = found.tables["alternatives"]
+    return list(table[table["feature"].isna()].itertuples())
 
 
 def column_rows(found: Findings) -> tuple[list[Any], list[Any], int]:

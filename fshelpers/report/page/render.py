@@ -17,8 +17,8 @@ from fshelpers.report.page import parts
 from fshelpers.report.presenters import PRESENTERS
 
 SECTIONS = (
-    *("answer", "profiles", "effects", "performance", "sizes"),
-    *("stability", "substitutes", "columns", "model", "methods"),
+    *("answer", "profiles", "effects", "performance", "sizes", "costs"),
+    *("stability", "alternatives", "columns", "model", "methods"),
 )
 JOINTS = re.compile(r"(?<=[_./])(?=\w)|(?<=[a-z])(?=[A-Z])")
 LONG_WORD = 18

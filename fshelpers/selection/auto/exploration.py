@@ -25,7 +25,7 @@ LARGEST_COMPARED = 150
 MANY_TIMES = 10
 LEAST_STEP = 1.3  # from one size that is scored to the next
 LEAST_LEAD = 0.01  # of the improvement over the baseline, by which a candidate must beat the favoured one
-CLEAR_LEAD = 1.5  # standard errors, likewise
+CLEAR_LEAD, CLEAR_LEAD_OF_A_FEW = 1.0, 2.0  # standard errors, likewise. A few features beat many by luck more often
 # The evidence for many small effects over that for a few large ones, from which many features are proposed.
 DENSE, DENSE_WITHIN_A_BUDGET = 1.25, 0.5
 
@@ -136,12 +136,12 @@ class Exploration:
         net, overlap = self.penalised_gains(candidates), self.tried.overlap
         own = [self.methods.get(one.method) is not None for one in candidates]
         if self.proposals:
-            favourite = candidates.index(self.proposals[0])
-            favoured, margin = [one == self.proposals[0] for one in candidates], CLEAR_LEAD
-            noise = noise_against(net, favourite, overlap)
+            favoured = [one == self.proposals[0] for one in candidates]
+            noise = noise_against(net, favoured.index(True), overlap)
         else:
             favoured = [self.method_of(one) == self.leader for one in candidates]
-            margin, noise = 1.0, noise_of(net, overlap)
+            noise = noise_of(net, overlap)
+        margin = CLEAR_LEAD_OF_A_FEW if len(self.proposals) > 1 else CLEAR_LEAD
         handicap = max(LEAST_LEAD, margin * noise) * ~np.logical_or(favoured, own)
         sizes = np.array([one.size for one in candidates])
         return candidates[choose_size(net - handicap[:, None], sizes, overlap, self.rule.tolerance)]
@@ -174,7 +174,7 @@ class Exploration:
         is_rising = count > MANY_TIMES * proposal.size  # so many others would hide the gain of a few more
         limit = [self.largest] if self.rule.within_a_budget else []
         for size in self._steps(sorted({USUAL_SIZE, 2 * USUAL_SIZE, *LARGER_SIZES, *limit})):
-            if not proposal.size < size < count or (size < LEAST_STEP * proposal.size and size not in limit):
+            if not proposal.size < size < count or (size < 2 * proposal.size and size not in limit):
                 continue
             needed = LEAST_LEAD + self.rule.penalty * np.log2(size / best.size)
             if not is_rising and self._lead(self.tried.everything, best)[0] < needed:

@@ -22,7 +22,7 @@ from fshelpers.selection.auto.sets.search import SetSearch
 from fshelpers.selection.auto.sizes import panel_sizes
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import Panel, Selection
-from fshelpers.stats.intervals import interval
+from fshelpers.stats.intervals import interval, standard_error
 
 FINAL_ROWS = 5  # times the rows of an inner fold, for a user's estimator: a kernel's time grows with their square
 
@@ -143,6 +143,14 @@ class SearchResult(Selection):
         if self.units.has_costs:
             table["cost"] = [self.cost(self.features_at(size)) for size in self.sizes]
         return table
+
+    def lead_of(self, features: np.ndarray) -> tuple[float, float]:
+        """How much better another set scores than the chosen one on the same inner folds, and the standard error."""
+        tried = self.exploration.tried
+        sets = (np.searchsorted(self.positions, own) for own in (features, self.features))
+        with ignoring(RARE_CLASS_WARNINGS):
+            other, own = tried.scores([tried.scorer.score(tried.scorer.in_every_fold(one), quick=True) for one in sets])
+        return float((other - own).mean()), standard_error(other - own, tried.overlap)
 
     def all_trials(self) -> pd.DataFrame:
         """The `history`, with whatever has been scored since."""

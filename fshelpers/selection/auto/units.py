@@ -98,7 +98,7 @@ def affordable_head(costs: np.ndarray, size: int, budget: float) -> np.ndarray:
         return finite[:size]
     taken: list[int] = []
     cheapest = finite[np.argsort(costs[finite], kind="stable")]
-    for position in finite:
+    for position in finite.tolist():
         if len(taken) == size:
             break
         cheapest = cheapest[cheapest != position]

@@ -5,6 +5,7 @@ import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.feature_selection import f_classif, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV, lasso_path
 from sklearn.pipeline import make_pipeline
@@ -119,7 +120,19 @@ def lasso(X, y, classify):
 
 
 def mrmr(X, y, classify):
+    """Its default statistics, F and Pearson's r, are given for all columns at once. Its own loop takes a minute."""
     import mrmr
 
+    def relevance(X, y):
+        return pd.Series((f_classif if classify else f_regression)(X, y)[0], index=X.columns).fillna(0)
+
+    def redundancy(target_column, features, X):
+        columns, own = (
+            part - part.mean(axis=0) for part in (X[features].to_numpy(float), X[target_column].to_numpy(float))
+        )
+        return pd.Series(own @ columns / np.linalg.norm(columns, axis=0) / np.linalg.norm(own), index=features).fillna(
+            0
+        )
+
     choose = mrmr.mrmr_classif if classify else mrmr.mrmr_regression
-    return heads(choose(coded(X), y, K=max(SIZES), n_jobs=1, show_progress=False))
+    return heads(choose(coded(X), y, max(SIZES), relevance, redundancy, n_jobs=1, show_progress=False))

@@ -1,4 +1,7 @@
-"""The Cholesky factor of a set's terms, extended by those of one more unit. A term needs its units `first` and `second`."""
+"""The Cholesky factor of a set's terms, extended by those of one more unit.
+
+A term is in a model if its units `first` and `second` both are.
+"""
 
 from typing import Any
 

@@ -63,7 +63,7 @@ class Criterion:
 
 
 def dense_evidence(X: np.ndarray, fixed: np.ndarray, response: Response) -> float:
-    """The evidence that every column has a small effect, beyond the `fixed` ones. No choice among them can flatter it."""
+    """The evidence that every column has a small effect, beyond the `fixed` ones. No choice can flatter it."""
     root = np.sqrt(response.weights)[:, None]
     known = orth(np.hstack([root, root * X[:, fixed]]))
     inputs, outputs = (root * part - known @ (known.T @ (root * part)) for part in (X[:, ~fixed], response.Y))

@@ -18,12 +18,14 @@ MOST_PAIR_MOVES = 6
 class Moves:
     """Units are numbered as the criterion has them, the likeliest first.
 
-    A set's merit is its evidence and its `log_prior`, less `cost_penalty` for each doubling of `base_cost` plus its
-    `costs`. No set costs more than `budget`, and a unit of infinite cost is never taken. `pairs` may enter together.
+    A set's merit is its evidence and its `log_prior`, less the `redundancy` of each pair in it, and less `cost_penalty`
+    for each doubling of `base_cost` plus its `costs`. No set costs more than `budget`, and a unit of infinite cost is
+    never taken. `pairs` may enter together.
     """
 
     criterion: Criterion
     log_prior: np.ndarray
+    redundancy: np.ndarray
     pairs: list[tuple[int, int]]
     costs: np.ndarray
     budget: float = np.inf
@@ -80,6 +82,8 @@ class Moves:
             allowed = np.isfinite(costs) & (costs <= self.budget)
             allowed[held] = False
             merits = self.criterion.with_each(units) + self.log_prior[held].sum() + self.log_prior
+            between = self.redundancy[held]
+            merits -= between.sum(axis=0) + between[:, held].sum() / 2
             merits -= self.cost_penalty * np.log2(self.base_cost + np.where(allowed, costs, 0))
             self._merits[units] = np.where(allowed, merits, -np.inf)
         return self._merits[units]

@@ -46,11 +46,9 @@ class Response:
         Y, precision = task.working_response(leading)
         weights = row_weights * precision
         Y = Y - np.average(Y, axis=0, weights=weights)
-        inflation = (
-            1.0 if design.independent else design_effect(precision[:, None] * _left(leading.X, Y, weights), design)
-        )
+        inflation = design_effect(precision[:, None] * _left(leading.X, Y, weights), design)
         weights = weights / inflation
-        total, outputs = float((weights @ Y**2).sum()), max(np.count_nonzero(np.ptp(Y, axis=0)) - 1, 1)
+        total, outputs = float((weights @ Y**2).sum()), max(int(np.count_nonzero(np.ptp(Y, axis=0))) - 1, 1)
         if Y.shape[1] > MOST_OUTPUTS:  # the directions in which the classes differ most stand for all
             Y = Y @ np.linalg.svd(leading.X.T @ (weights[:, None] * Y))[2][:MOST_OUTPUTS].T
         return cls(Y, weights, total, row_weights.sum() / inflation, outputs, task.has_unit_noise)

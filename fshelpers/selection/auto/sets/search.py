@@ -14,7 +14,7 @@ from fshelpers.selection.auto.sets.criterion import Criterion, dense_evidence
 from fshelpers.selection.auto.sets.moves import Moves, Set
 from fshelpers.selection.auto.sets.response import Response
 from fshelpers.selection.auto.sets.shortlist import shortlist
-from fshelpers.selection.auto.sets.terms import LEADING_UNITS, flexible_terms, linear_terms
+from fshelpers.selection.auto.sets.terms import LEADING_UNITS, Terms, flexible_terms, linear_terms
 from fshelpers.selection.auto.size_rule import SizeRule
 from fshelpers.selection.auto.units import Units
 
@@ -27,6 +27,8 @@ LEAST_LUCK = 1.0  # nats for each unit, however few are left to choose from
 LEAST_EVIDENCE = 3.0  # nats
 PRIOR_POWER = 3.0  # the prior odds of a unit fall as this power of its place in the ranking
 PRIOR_OFFSET = 2
+NEAR_COPY = 0.9  # a correlation
+REDUNDANCY_POWER = 6.0
 
 
 class SetSearch:
@@ -66,7 +68,9 @@ class SetSearch:
         number = {unit: place for place, unit in enumerate(self._listed.tolist())}
         together = [(number[one], number[other]) for one, other in pairs]
         together += [pair for pair in terms.pairs if max(pair) < len(self._listed)]
-        moves = Moves(self._criterion, PRIOR_POWER * log_prior, together, units.costs[self._listed], units.budget)
+        redundancy, beside_fixed = np.hsplit(_redundancy(terms)[: len(self._listed)], [len(self._listed)])
+        log_prior = PRIOR_POWER * log_prior - beside_fixed.sum(axis=1)
+        moves = Moves(self._criterion, log_prior, redundancy, together, units.costs[self._listed], units.budget)
         self._moves = self._minding_costs(moves) if units.has_costs else moves
 
     def best(self, size: int) -> np.ndarray:
@@ -146,3 +150,12 @@ class SetSearch:
 
     def _named(self, units: Set) -> np.ndarray:
         return self._listed[self._moves.best_first(units)]
+
+
+def _redundancy(terms: Terms) -> np.ndarray:
+    """Units by units, in nats. Evidence charges little for a near-copy, which could then fill a place for nothing."""
+    firsts = terms.values[:, np.unique(terms.first, return_index=True)[1]]
+    firsts = firsts / np.maximum(np.linalg.norm(firsts, axis=0), 1e-12)
+    unshared = np.maximum(1 - (firsts.T @ firsts) ** 2, 0.002)
+    np.fill_diagonal(unshared, 1)
+    return REDUNDANCY_POWER * np.maximum(np.log((1 - NEAR_COPY**2) / unshared), 0)

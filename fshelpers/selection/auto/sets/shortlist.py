@@ -81,7 +81,7 @@ def _interactions(centred: np.ndarray, weighted_residuals: np.ndarray) -> list[t
 
 def _best_pairs(statistics: np.ndarray, degrees: int) -> list[tuple[int, int]]:
     ones, others = np.triu_indices(len(statistics), 1)
-    return [(ones[pair], others[pair]) for pair in _beyond_chance(statistics[ones, others], degrees)]
+    return [(int(ones[pair]), int(others[pair])) for pair in _beyond_chance(statistics[ones, others], degrees)]
 
 
 def _beyond_chance(statistics: np.ndarray, degrees: int) -> np.ndarray:

@@ -1,0 +1,55 @@
+"""The table of panels, and the size that it speaks for."""
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.evaluation.result import Evaluation
+from fshelpers.report.findings import SELECTION
+from fshelpers.selection.auto.result import SearchResult
+from fshelpers.selection.auto.sizes import budgets
+from fshelpers.selection.base import Panel
+
+SCORES = ["score", "low", "high"]
+
+
+def panels_to_score(found: SearchResult) -> list[Panel]:
+    """Every size to show, and if costs are known some budgets."""
+    return [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in budgets(found.units))]
+
+
+def panel_table(found: SearchResult, evaluation: Evaluation) -> pd.DataFrame:
+    """The names that all rows gave for each size, with the nested score of choosing that many in every fold."""
+    table = _named(found, evaluation.panels.rename(columns={"size": "limit"}), "size")
+    table = table[table["score"].notna() | (table["size"] == found.size)].reset_index(drop=True)
+    size = _recommended_size(found, evaluation, table.set_index("size"))
+    table.insert(len(SCORES) + 2, "recommended", table["size"] == size)
+    return table
+
+
+def budget_table(found: SearchResult, evaluation: Evaluation) -> pd.DataFrame:
+    """The same for each budget. Of several that buy the same set, the lowest is shown."""
+    table = _named(found, evaluation.panels_by("budget").rename(columns={"budget": "limit"}), "budget")
+    is_new = ~table["features"].map(frozenset).duplicated() & table["features"].map(bool)
+    return table[is_new].dropna(subset="score").reset_index(drop=True)
+
+
+def _named(found: SearchResult, nested: pd.DataFrame, limit: str) -> pd.DataFrame:
+    sets = [found.features_for(Panel(**{limit: value})) for value in nested["limit"]]
+    table = pd.DataFrame({limit: nested["limit"], "features": [found.names(one) for one in sets]}).join(nested[SCORES])
+    return table.assign(cost=[found.cost(one) for one in sets]) if found.units.has_costs else table
+
+
+def _recommended_size(found: SearchResult, evaluation: Evaluation, table: pd.DataFrame) -> int:
+    """The search's own size, unless the table speaks against it by the same rule.
+
+    A larger or more expensive panel must be surely better, since the best of many rows is partly luck. A smaller or
+    cheaper one need only be as good.
+    """
+    summary = evaluation.summary.set_index("selector")
+    improvement = max(table["score"].max() - summary.loc[SELECTION, "score"] + summary.loc[SELECTION, "vs_guessing"], 0)
+    burdens = pd.Series({size: found.units.burden_of(found.features_at(size)) for size in table.index})
+    net = (table["score"] - found.exploration.rule.penalty * improvement * np.log2(burdens)).fillna(-np.inf)
+    size = max(found.size, table.index[0])
+    surely_better = [other for other in table.index if evaluation.panel_lead(SELECTION, other, size)[1] > 0]
+    size = net[[size, *surely_better]].idxmax()
+    return int(net[burdens <= burdens[size]].idxmax())
