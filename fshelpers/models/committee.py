@@ -15,7 +15,7 @@ from fshelpers.models.tasks import TASKS, task_of
 from fshelpers.models.trees import fit_trees
 
 MARGIN = 0.2  # of a feature's training range: how far outside it a value may lie before it is clipped
-ROWS_FOR_SMEARING = 5000
+ROWS_FOR_SMEARING, DRAFT_ROWS_FOR_SMEARING = 5000, 600
 MOST_ROWS_FOR_LINEAR = 50_000
 
 
@@ -69,7 +69,8 @@ class Committee:
         members: list[Member] = []
         for family in map(FAMILIES.__getitem__, families):
             members += family.fit(scaled) if learnable else [task_of(rows.target).fit_constant(scaled)] * family.size
-        smearing = _smearing(members, rows.at_most(ROWS_FOR_SMEARING), scale) if scale.log else np.ones(len(members))
+        most = DRAFT_ROWS_FOR_SMEARING if rows.draft else ROWS_FOR_SMEARING
+        smearing = _smearing(members, rows.at_most(most), scale) if scale.log else np.ones(len(members))
         margin = MARGIN * (high - low)
         return cls(members, scale, *round_outward(low - margin, high + margin), smearing)
 

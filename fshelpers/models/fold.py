@@ -12,6 +12,7 @@ from fshelpers.models.committee import Committee
 from fshelpers.models.fitting import Fitted, fit_model
 from fshelpers.models.metrics import Metric
 from fshelpers.models.rows import TrainingRows
+from fshelpers.models.scale import Scale
 from fshelpers.models.tasks import task_of
 
 ALL_COLUMNS = "all columns"
@@ -39,6 +40,14 @@ class EncodedFold:
     @cached_property
     def _draft_rows(self) -> TrainingRows:
         return TrainingRows.of(np.empty((self.train.n_rows, 0)), self.train, draft=True)
+
+    @cached_property
+    def _draft_scale(self) -> Scale:
+        """One for all sets, since choosing it can take longer than a draft."""
+        return task_of(self.train.target).scale(replace(self._draft_rows, X=self._columns_for_the_scale()))
+
+    def _columns_for_the_scale(self) -> np.ndarray:
+        return self._encoded[0]
 
     @cached_property
     def _encoder(self) -> TableEncoder:
@@ -86,7 +95,7 @@ class EncodedFold:
         if missing := [family for family in families if (family, key) not in self._draft_outputs]:
             train, test = self.encoded(features)
             rows = replace(self._draft_rows, X=train)
-            scale = task_of(rows.target).scale(rows)
+            scale = self._draft_scale if len(features) else task_of(rows.target).scale(rows)
             for family in missing:
                 self._draft_outputs[family, key] = Committee.fit([family], rows, scale).outputs(test)
         return np.concatenate([self._draft_outputs[family, key] for family in families])

@@ -68,6 +68,9 @@ class SparseFold(EncodedFold):
         scaler = StandardScaler(with_mean=False).set_output(transform="default").fit(train)
         return scaler.transform(train), scaler.transform(test)
 
+    def _columns_for_the_scale(self) -> np.ndarray:
+        return self.encoded(screen(self.train))[0]
+
     def _dense(self, features: np.ndarray) -> EncodedFold:
         return EncodedFold(made_dense(self.train, features), made_dense(self.test, features), self.metric)
 

@@ -17,7 +17,7 @@ from fshelpers.models.tasks.base import Task
 from fshelpers.stats.regression.likelihoods import Gaussian
 
 LEAST_SKEWNESS = 1.0
-MOST_ROWS_FOR_THE_SCALE = 5000
+MOST_ROWS_FOR_THE_SCALE, MOST_COLUMNS_FOR_THE_SCALE = 5000, 50
 
 
 class Regression(Task):
@@ -74,6 +74,7 @@ def _log_fits_better(rows: TrainingRows) -> bool:
     y = rows.Y
     if not rows.X.shape[1] or y.min() <= 0 or not rows.target.varies or skew(y[:, 0]) < LEAST_SKEWNESS:
         return False
+    rows = rows.with_columns(np.argsort(-rows.squared_covariances(), kind="stable")[:MOST_COLUMNS_FOR_THE_SCALE])
     plain, logged = (fit_ridge(rows.X, values, rows.weights, rows.folds) for values in (y, np.log(y)))
     truth = y[plain.tested]
     restored = np.exp(np.minimum(logged.held_out, np.log(y.max())))

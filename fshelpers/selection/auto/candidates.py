@@ -37,6 +37,7 @@ class CandidateScores:
         self.everything = Candidate(ALL_COLUMNS, units.count)
         self.trials: dict[Candidate, FoldScores] = {}
         self.quick_trials: dict[Candidate, FoldScores] = {}
+        self._sets: dict[Candidate, Sets] = {}
         self._tuned: dict[tuple[Candidate, bool], TunedModel] = {}
 
     def sets(self, candidate: Candidate) -> Sets:
@@ -46,8 +47,10 @@ class CandidateScores:
         if candidate.size in (len(self.units.kept), self.units.count):
             free = self.units.free[: candidate.size - len(self.units.kept)]
             return self.scorer.in_every_fold(self.units.features_of(free))
-        orders = in_threads(lambda fold: fold.at(*candidate), self.orders, threads=self.scorer.inner.threads)
-        return [self.units.features(order, candidate.size) for order in orders]
+        if candidate not in self._sets:
+            orders = in_threads(lambda fold: fold.at(*candidate), self.orders, threads=self.scorer.inner.threads)
+            self._sets[candidate] = [self.units.features(order, candidate.size) for order in orders]
+        return self._sets[candidate]
 
     def burden(self, candidate: Candidate) -> float:
         """Its size or, if costs are known, what it costs in the average fold."""

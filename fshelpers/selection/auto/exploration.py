@@ -147,10 +147,10 @@ class Exploration:
         return candidates[choose_size(net - handicap[:, None], sizes, overlap, self.rule.tolerance)]
 
     def refined(self) -> Candidate:
-        """Try the sizes halfway between the best and its neighbours, unless the best is a proposal."""
+        """Try the sizes halfway between the best and its neighbours, unless a set search has chosen the best."""
         for _ in range(REFINEMENTS):
             best = self.best()
-            if best.size > LARGEST_REFINED or best in self.proposals:
+            if best.size > LARGEST_REFINED or (self.proposals and self.method_of(best) == self.leader):
                 break
             method = self.method_of(best)
             sizes = [one.size for one in self.tried.trials if one.method == method]

@@ -43,13 +43,17 @@ class Aim:
 
 
 class Orders:
-    """An order has every free unit, best first. That of a set search depends on the size."""
+    """An order has every free unit, best first. That of a set search depends on the size.
+
+    `rows` are the training rows of an inner fold, or None for all.
+    """
 
     def __init__(self, design: Design, units: Units, aim: Aim, rows: np.ndarray | None = None) -> None:
         only_ours = all(selector is None for selector in aim.own.values())  # a user's selector may take no weights
         self._design = sample_design(design, MOST_ROWS, rows, weighted=only_ours)
         self._units = units
         self._aim = aim
+        self._is_inner = rows is not None
         self._own = aim.own
         self._searches: dict[str, SetSearch] = {}
         self._raw: dict[str, np.ndarray] = {}
@@ -63,7 +67,8 @@ class Orders:
             return self._units.free
         with one_thread():
             rest = self._ranked(names.ELASTIC_NET) if self._encoded[0].wide else self._guide
-            return pd.unique(np.concatenate([search.best(size - len(self._units.kept)), rest]))
+            choose = search.good if self._is_inner else search.best
+            return pd.unique(np.concatenate([choose(size - len(self._units.kept)), rest]))
 
     def search(self, method: str) -> SetSearch | None:
         """The set search of that name; None for a ranking, or if there is nothing to learn."""

@@ -1,16 +1,13 @@
 """The Cholesky factor of a set's terms, extended by those of one more unit.
 
-A term is in a model if its units `first` and `second` both are.
+A term is in a model if its units `first` and `second` both are. The matrix is the identity plus the terms' `gram`.
 """
-
-from typing import Any
 
 import numpy as np
 
 from fshelpers.information._kernels.compiled import kernel
 
 LEAST_PIVOT = 1e-9
-LEAST_LEFT = 1e-9  # of the sum of squares
 
 
 @kernel
@@ -21,119 +18,97 @@ def fits_of_additions(
 
     A unit that is held, and one more entry at the end, get the values of the held units alone.
     """
-    terms = np.empty(len(first), np.int64)
-    factor = np.empty((len(first), len(first)))
-    solved = np.empty((moments.shape[1], len(first)))
-    scales = np.ones(len(first))
-    count = 0
-    for term in range(len(first)):
-        if held[first[term]] and held[second[term]]:
-            terms[count] = term
-            count += 1
-    own_explained, own_volume = _extend(gram, moments, terms, scales, 0, count, factor, solved)
-    explained = np.full(len(held) + 1, own_explained)
-    volume = np.full(len(held) + 1, own_volume)
+    terms, starts = _terms_by_unit(first, second, held)
+    count = starts[0]
+    factor = _leading_rows(gram, moments, terms, count)
+    explained, volume = np.zeros(len(held) + 1), np.zeros(len(held) + 1)
+    for row in range(count):
+        volume += np.log(factor[row, row])
+        explained += (factor[row, len(terms) :] ** 2).sum()
+    by_term = np.ascontiguousarray(factor.T)
     for unit in range(len(held)):
-        if held[unit]:
-            continue
-        stop = _add_terms(first, second, held, unit, terms, count)
-        more_explained, more_volume = _extend(gram, moments, terms, scales, count, stop, factor, solved)
-        explained[unit] += more_explained
-        volume[unit] += more_volume
+        if starts[unit] < starts[unit + 1]:
+            block = _what_is_left(gram, moments, terms, by_term, starts[unit], starts[unit + 1])
+            more_explained, more_volume = _eliminate(block)
+            explained[unit] += more_explained
+            volume[unit] += more_volume
     return explained, volume
 
 
 @kernel
-def evidence_in_turn(
-    gram: np.ndarray,
-    moments: np.ndarray,
-    first: np.ndarray,
-    second: np.ndarray,
-    order: np.ndarray,
-    choices: np.ndarray,
-    rows: float,
-    total: float,
-) -> float:
-    """The evidence for each output, as the units enter in `order`, each with the best of the `choices` of a scale.
-
-    Each unit adds its mean likelihood ratio over the choices, so that choosing is charged for.
-    """
-    terms, scales = np.empty(len(first), np.int64), np.empty(len(first))
-    factor, solved = np.empty((len(first), len(first))), np.empty((moments.shape[1], len(first)))
-    held = np.zeros(max(first.max(), second.max()) + 1, np.bool_)
-    gains = np.empty(len(choices))
-    count, explained, evidence = 0, 0.0, 0.0
-    for unit in order:
-        stop = _add_terms(first, second, held, unit, terms, count)
-        for choice in range(len(choices)):
-            scales[count:stop] = choices[choice]
-            more, volume = _extend(gram, moments, terms, scales, count, stop, factor, solved)
-            gains[choice] = log_fit(explained + more, rows, total) - log_fit(explained, rows, total) - volume
-        evidence += gains.max() + np.log(np.exp(gains - gains.max()).mean())
-        scales[count:stop] = choices[gains.argmax()]
-        explained += _extend(gram, moments, terms, scales, count, stop, factor, solved)[0]
-        held[unit], count = True, stop
-    return evidence
-
-
-@kernel
-def log_fit(explained: Any, rows: float, total: float) -> Any:
-    """What an explained sum of squares adds to the log-likelihood. A `total` of infinity stands for unit noise."""
-    if total == np.inf:
-        return explained / 2
-    return -rows / 2 * np.log(np.maximum(1 - explained / total, LEAST_LEFT))
-
-
-@kernel
-def _add_terms(first: np.ndarray, second: np.ndarray, held: np.ndarray, unit: int, terms: np.ndarray, stop: int) -> int:
-    """Write the terms that a unit brings to the held ones from `stop` on, and return where they end."""
+def _terms_by_unit(first: np.ndarray, second: np.ndarray, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The terms of the held units, then those that each other unit would bring; and where each unit's begin."""
+    lots = np.full(len(first), len(held) + 1)
+    counts = np.zeros(len(held) + 2, np.int64)
     for term in range(len(first)):
         one, other = first[term], second[term]
-        if (one == unit and (other == unit or held[other])) or (other == unit and held[one]):
-            terms[stop] = term
-            stop += 1
-    return stop
+        if held[one]:
+            lots[term] = 0 if held[other] else other + 1
+        elif held[other] or one == other:
+            lots[term] = one + 1
+        counts[lots[term]] += 1
+    ends = np.cumsum(counts)
+    places, terms = ends - counts, np.empty(len(first), np.int64)
+    for term in range(len(first)):
+        terms[places[lots[term]]] = term
+        places[lots[term]] += 1
+    return terms[: ends[-2]], ends[:-1]
 
 
 @kernel
-def _extend(
-    gram: np.ndarray,
-    moments: np.ndarray,
-    terms: np.ndarray,
-    scales: np.ndarray,
-    start: int,
-    stop: int,
-    factor: np.ndarray,
-    solved: np.ndarray,
-) -> tuple[float, float]:
-    """Write the rows `start` to `stop` of the factor, and of the forward solution for each output.
-
-    The matrix is the identity plus the `gram` of these `terms`, each times its scale.
-    """
-    explained, volume = 0.0, 0.0
-    for row in range(start, stop):
-        for column in range(row + 1):
-            entry = scales[row] * scales[column] * gram[terms[row], terms[column]] + (row == column)
-            left = entry - _dot(factor[row], factor[column], column)
-            factor[row, column] = left / factor[column, column] if column < row else np.sqrt(max(left, LEAST_PIVOT))
-        volume += np.log(factor[row, row])
+def _leading_rows(gram: np.ndarray, moments: np.ndarray, terms: np.ndarray, count: int) -> np.ndarray:
+    """The first rows of the upper Cholesky factor, each followed by the forward solution for every output."""
+    factor = np.zeros((count, len(terms) + moments.shape[1]))
+    for row in range(count):
+        own = factor[row, row:]
+        for column in range(row, len(terms)):
+            own[column - row] = gram[terms[row], terms[column]]
         for output in range(moments.shape[1]):
-            left = scales[row] * moments[terms[row], output] - _dot(factor[row], solved[output], row)
-            solved[output, row] = left / factor[row, row]
-            explained += solved[output, row] ** 2
-    return explained, volume
+            own[len(terms) - row + output] = moments[terms[row], output]
+        own[0] += 1
+        for above in range(row):
+            other = factor[above, row:]
+            share = other[0]
+            for column in range(len(own)):
+                own[column] -= share * other[column]
+        own[0] = max(own[0], LEAST_PIVOT)
+        own /= np.sqrt(own[0])
+    return factor
 
 
 @kernel
-def _dot(one: np.ndarray, other: np.ndarray, length: int) -> float:
-    """Four running sums, so that no addition waits for the one before."""
-    a, b, c, d = 0.0, 0.0, 0.0, 0.0
-    whole = length - length % 4
-    for spot in range(0, whole, 4):
-        a += one[spot] * other[spot]
-        b += one[spot + 1] * other[spot + 1]
-        c += one[spot + 2] * other[spot + 2]
-        d += one[spot + 3] * other[spot + 3]
-    for spot in range(whole, length):
-        a += one[spot] * other[spot]
-    return a + b + c + d
+def _what_is_left(
+    gram: np.ndarray, moments: np.ndarray, terms: np.ndarray, by_term: np.ndarray, start: int, stop: int
+) -> np.ndarray:
+    """The upper triangle of some terms' Gram matrix beside their moments, less what the held terms explain."""
+    width = stop - start
+    block = np.empty((width, width + moments.shape[1]))
+    for row in range(width):
+        for column in range(row, block.shape[1]):
+            is_term = column < width
+            other = start + column if is_term else len(terms) + column - width
+            left = gram[terms[start + row], terms[other]] if is_term else moments[terms[start + row], column - width]
+            even, odd = 0.0, 0.0  # two running sums, so that no addition waits for the one before
+            for spot in range(1, by_term.shape[1], 2):
+                even += by_term[start + row, spot - 1] * by_term[other, spot - 1]
+                odd += by_term[start + row, spot] * by_term[other, spot]
+            if by_term.shape[1] % 2:
+                even += by_term[start + row, -1] * by_term[other, -1]
+            block[row, column] = left - even - odd
+    return block
+
+
+@kernel
+def _eliminate(block: np.ndarray) -> tuple[float, float]:
+    """The explained sum of squares and half the log-determinant of such a block, which is used up."""
+    explained, volume = 0.0, 0.0
+    for row in range(len(block)):
+        pivot = max(block[row, row] + 1, LEAST_PIVOT)
+        volume += np.log(pivot) / 2
+        for column in range(len(block), block.shape[1]):
+            explained += block[row, column] ** 2 / pivot
+        for below in range(row + 1, len(block)):
+            share = block[row, below] / pivot
+            for column in range(below, block.shape[1]):
+                block[below, column] -= share * block[row, column]
+    return explained, volume

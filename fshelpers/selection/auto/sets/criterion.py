@@ -7,11 +7,12 @@ set could have fitted noise with. Once the Gram matrix is known, its time does n
 import numpy as np
 from scipy.linalg import cholesky, orth, solve_triangular
 
-from fshelpers.selection.auto.sets._factorising import LEAST_LEFT, evidence_in_turn, fits_of_additions, log_fit
+from fshelpers.selection.auto.sets._factorising import fits_of_additions
 from fshelpers.selection.auto.sets.response import Response
 from fshelpers.selection.auto.sets.terms import Terms
 
-EFFECT_SIZES = np.array([1.0, 0.25, 0.06])  # multiples of the prior's scale
+LEAST_LEFT = 1e-9  # of the sum of squares
+EFFECT_VARIANCES = np.array([1.0, 0.25, 0.06]) ** 2  # multiples of the prior's
 DENSE_VARIANCES = np.logspace(-2, 1.5, 12)  # of the sum of many small effects, over that of the noise
 
 
@@ -44,10 +45,28 @@ class Criterion:
         return self._with_each(units)[:-1]
 
     def evidence_in_turn(self, order: list[int]) -> float:
-        """As `evidence`, but each unit's effect may be large or small. That is fairer to a set with weak members."""
-        terms = self._gram, self._moments, self._first, self._second
-        units = np.array(order, dtype=np.intp)
-        return self.response.outputs * evidence_in_turn(*terms, units, EFFECT_SIZES, *self._noise)
+        """As `evidence`, but each unit's effect may be large or small. That is fairer to a set with weak members.
+
+        The units enter in `order`. Each adds its mean likelihood ratio over those sizes, and stays at the best one.
+        """
+        places = np.full(self.count, len(order))
+        places[order] = np.arange(len(order))
+        turns = np.maximum(places[self._first], places[self._second])
+        terms = np.argsort(turns, kind="stable")[: np.count_nonzero(turns < len(order))]
+        gram, moments = self._gram[np.ix_(terms, terms)], self._moments[terms]
+        evidence, explained = 0.0, np.zeros(1)
+        for width in np.bincount(turns[terms]):
+            values, axes = np.linalg.eigh(gram[:width, :width])
+            own, shared = axes.T @ moments[:width], axes.T @ gram[:width, width:]
+            precisions = np.maximum(values, 0) + 1 / EFFECT_VARIANCES[:, None]
+            with_unit = explained + (1 / precisions) @ (own**2).sum(axis=1)
+            volumes = np.log(precisions * EFFECT_VARIANCES[:, None]).sum(axis=1) / 2
+            gains = log_fit(with_unit, *self._noise) - log_fit(explained, *self._noise) - volumes
+            best = gains.argmax()
+            evidence += gains[best] + np.log(np.exp(gains - gains[best]).mean())
+            explained, slopes = with_unit[[best]], shared.T / precisions[best]
+            gram, moments = gram[width:, width:] - slopes @ shared, moments[width:] - slopes @ own
+        return self.response.outputs * float(evidence)
 
     def share_explained(self, evidence: np.ndarray) -> np.ndarray:
         """The R² that some evidence amounts to, by Cox and Snell's formula."""
@@ -60,6 +79,11 @@ class Criterion:
             explained, volume = fits_of_additions(self._gram, self._moments, self._first, self._second, held)
             self._known[units] = self.response.outputs * (log_fit(explained, *self._noise) - volume)
         return self._known[units]
+
+
+def log_fit(explained: np.ndarray, rows: float, total: float) -> np.ndarray:
+    """What an explained sum of squares adds to the log-likelihood. A `total` of infinity stands for unit noise."""
+    return explained / 2 if total == np.inf else -rows / 2 * np.log(np.maximum(1 - explained / total, LEAST_LEFT))
 
 
 def dense_evidence(X: np.ndarray, fixed: np.ndarray, response: Response) -> float:

@@ -1,6 +1,5 @@
 """The best set of each size, by adding, dropping and swapping units."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +10,8 @@ from fshelpers.selection.auto.units import affordable_head
 Set = frozenset[int]
 
 LEAST_GAIN = 1e-6
-MOST_PAIR_MOVES = 6
+MOST_PAIR_MOVES = 4
+LARGEST_WITH_ALL_STARTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +36,31 @@ class Moves:
     def best_sets(self, largest: int) -> list[Set]:
         """By size from 0, for as long as there is one within the budget. Sizes are searched upward, then downward."""
         best: list[Set] = [frozenset()]
-        for size in range(1, min(largest, self.criterion.count) + 1):
-            starts = [self.grown(best[-1]), self._head(size)]
-            if size >= 2:
-                starts.append(self._best_of(best[-2].union(pair) for pair in self._pairs_beside(best[-2])))
-            if (found := self._best_of(self.improved(start) for start in starts if start)) is None:
-                break
-            best.append(found)
+        while len(best) <= largest and (starts := self._starts(best)):
+            tried = starts if len(best) <= LARGEST_WITH_ALL_STARTS else starts[:1]
+            best.append(max(map(self.improved, tried), key=self.merit))
         for size in range(len(best) - 2, 0, -1):
             shrunk = max((best[size + 1] - {unit} for unit in sorted(best[size + 1])), key=self.merit)
             best[size] = max(best[size], self.improved(shrunk), key=self.merit)
         return best
 
+    def good_set(self, size: int) -> Set:
+        """Far sooner than `best_sets`, since only this size gets swaps."""
+        best: list[Set] = [frozenset()]
+        while len(best) <= size and (starts := self._starts(best)):
+            best.append(starts[0])
+        return self.improved(best[-1]) if best[-1] else best[-1]
+
     def grown(self, units: Set) -> Set | None:
         """The set with its best addition; None if nothing can be added."""
         merits = self.merits(units)
         return units | {int(merits.argmax())} if merits.max() > -np.inf else None
+
+    def grown_to(self, units: Set, size: int) -> Set:
+        """The set after its best additions, one at a time."""
+        while len(units) < size and (grown := self.grown(units)):
+            units = grown
+        return units
 
     def improved(self, units: Set) -> Set:
         """Make the best swap of one unit for another, until none gains."""
@@ -70,8 +79,8 @@ class Moves:
         return order
 
     def merit(self, units: Set) -> float:
-        """Of a set that is not empty."""
-        last = max(units)
+        """Of a set that is not empty. It is looked up among the additions to a smaller set, if those are known."""
+        last = next((unit for unit in sorted(units) if units - {unit} in self._merits), max(units))
         return float(self.merits(units - {last})[last])
 
     def merits(self, units: Set) -> np.ndarray:
@@ -88,12 +97,11 @@ class Moves:
             self._merits[units] = np.where(allowed, merits, -np.inf)
         return self._merits[units]
 
-    def _head(self, size: int) -> Set | None:
-        head = affordable_head(self.costs, size, self.budget)
-        return frozenset(head.tolist()) if len(head) == size else None
-
-    def _pairs_beside(self, units: Set) -> list[tuple[int, int]]:
-        return [pair for pair in self.pairs if units.isdisjoint(pair)][:MOST_PAIR_MOVES]
-
-    def _best_of(self, sets: Iterable[Set]) -> Set | None:
-        return max((units for units in sets if self.merit(units) > -np.inf), key=self.merit, default=None)
+    def _starts(self, best: list[Set]) -> list[Set]:
+        """For the next size, the best first: one more unit, one more pair, and the head of the ranking."""
+        head = frozenset(affordable_head(self.costs, len(best), self.budget).tolist())
+        starts = [self.grown(best[-1]), head if len(head) == len(best) else None]
+        if len(best) >= 2:
+            pairs = [pair for pair in self.pairs if best[-2].isdisjoint(pair)][:MOST_PAIR_MOVES]
+            starts.append(max((best[-2].union(pair) for pair in pairs), key=self.merit, default=None))
+        return sorted((one for one in starts if one and self.merit(one) > -np.inf), key=self.merit, reverse=True)

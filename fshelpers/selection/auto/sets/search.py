@@ -79,6 +79,11 @@ class SetSearch:
             self._sets.append(grown)
         return self._named(self._sets[min(size, len(self._sets) - 1)])
 
+    def good(self, size: int) -> np.ndarray:
+        """As `best`, from a shorter search, and in no order. It serves in inner folds, which need only a few sizes."""
+        units = self._moves.good_set(min(size, LARGEST_SWAPPED))
+        return self._listed[sorted(self._moves.grown_to(units, min(size, LARGEST_GROWN)))]
+
     def supported_size(self, largest: int) -> int:
         """The size that the evidence speaks for, after the luck of a search and the size penalty are allowed for."""
         reach = min(largest, LARGEST_SWAPPED)
@@ -102,12 +107,9 @@ class SetSearch:
         return self._named(sets[self._best_size(sets)])
 
     def without(self, banned: Collection[int], size: int) -> np.ndarray:
-        """The best set of that size, or as near to it as there is one, that has none of these units."""
+        """A good set of that size, or as near to it as there is one, that has none of these units."""
         moves = replace(self._moves, costs=np.where(np.isin(self._listed, list(banned)), np.inf, self._moves.costs))
-        units = moves.best_sets(min(size, LARGEST_SWAPPED))[-1]
-        while len(units) < size and (grown := moves.grown(units)):
-            units = grown
-        return self._named(units)
+        return self._named(moves.grown_to(moves.good_set(min(size, LARGEST_SWAPPED)), size))
 
     def replacements(self, chosen: np.ndarray, unit: int) -> pd.Series:
         """By other unit, the share that it wins back of the evidence that the `chosen` lose without this one."""
