@@ -1,6 +1,6 @@
 """`study` and `load_study`. Large libraries are imported inside them, so that progress shows at once."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,9 @@ def study(
     target: str | int | None = None,
     *,
     max_features: int | None = None,
+    costs: Any = None,
+    max_cost: float | None = None,
+    feature_groups: "Mapping[str, FeatureNames] | None" = None,
     model: "str | Estimator" = "auto",
     metric: str | None = None,
     test: Any = None,
@@ -46,6 +49,13 @@ def study(
         What is to be predicted; by default the last column. A column is given by its name or its position.
     max_features : int, optional
         The most features to keep.
+    costs : dict, Series, DataFrame or path, optional
+        What it costs to measure each feature or group. One that is not named costs 1, and a covariate is free. A table
+        has a column of names, a column of costs and, for features that share one cost, a column ``group``.
+    max_cost : float, optional
+        The most that the kept features may cost together.
+    feature_groups : dict, optional
+        From a name to columns that are kept or left out together, and are paid for once.
     model : {"auto", "linear", "svm", "trees", "mlp", "rbf"} or an estimator
         The model that the features are for. An estimator of your own predicts, but is not saved.
     metric : str, optional
@@ -98,6 +108,9 @@ def study(
                 task=task,
                 metric=metric,
                 max_features=max_features,
+                costs=costs,
+                max_cost=max_cost,
+                feature_groups=feature_groups,
                 model=model,
                 test=test,
                 positive=positive,

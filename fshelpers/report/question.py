@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
-from fshelpers.core.messages import check_choice, check_count
+from fshelpers.core.messages import check_choice, check_count, check_number
 from fshelpers.core.types import Estimator, FeatureNames
 from fshelpers.datasets.bundled import bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
@@ -22,6 +22,7 @@ from fshelpers.datasets.files.sources import is_path
 from fshelpers.models.fitting import task_for
 from fshelpers.models.metrics import Metric, read_metric
 from fshelpers.models.tasks import task_of
+from fshelpers.report.costs import among_features, costs_and_groups
 from fshelpers.report.data_checks import Remedy, leave_out
 
 # The kinds of fault that a study acts on, in the order in which it does: first how values are read, then which rows
@@ -38,6 +39,7 @@ class Question:
 
     `loading` is a Python expression that reads the table again, and `digest` the SHA-256 of the input. `test` is the
     source of a second cohort, and `files` are the paths of all that is read. `time` is True for the rows' own order.
+    `costs` go by the name of a feature or of one of the `feature_groups`; both name only features of `data`.
 
     `source` and `options` are what `load_table` was given. `left_out` are the kinds of fault whose rows are left out
     of `data`, and `clusters` number the rows that must share a fold, where no column says so.
@@ -108,7 +110,10 @@ class Question:
             data, loading = _load(self.source, options)
             for earlier in self.left_out:
                 data = leave_out(data, earlier, self.task)
-            question = replace(question, data=data, loading=loading, options=options)
+            costs, groups = among_features(data, self.costs, self.feature_groups)
+            question = replace(
+                question, data=data, loading=loading, options=options, costs=costs, feature_groups=groups
+            )
         if remedy.left_out is not None:
             data = question.data.take(np.delete(np.arange(len(question.data.X)), remedy.left_out))
             question = replace(question, data=data, left_out=[*self.left_out, kind])
@@ -126,6 +131,9 @@ def ask(
     metric: str | None = None,
     adjust: FeatureNames = (),
     max_features: int | None = None,
+    costs: Any = None,
+    max_cost: float | None = None,
+    feature_groups: Mapping[str, FeatureNames] | None = None,
     model: str | Estimator = "auto",
     test: Any = None,
     positive: Hashable | None = None,
@@ -145,6 +153,8 @@ def ask(
     check_count("seed", seed, 0)
     if max_features is not None:
         check_count("max_features", max_features)
+    if max_cost is not None:
+        check_number("max_cost (--max-cost)", max_cost, closed=True)
     task = task_for(task, [model], metric)
     if task == "survival":
         task = "auto"  # the event says so, and without one the metric is refused
@@ -158,6 +168,7 @@ def ask(
     options = {name: value for name, value in (given | reading).items() if not _is_unset(value)}
     data, loading = _load(source, options)
     joins = as_list(options.get("join", ()))
+    known_costs, known_groups = costs_and_groups(data, costs, feature_groups, reading.get("encoding") or "utf-8")
     return Question(
         data,
         loading,
@@ -169,10 +180,13 @@ def ask(
         metric=metric,
         adjust=list(dict.fromkeys(column_name(data, typed) for typed in adjust)),
         max_features=max_features,
+        costs=known_costs,
+        max_cost=None if max_cost is None else float(max_cost),
+        feature_groups=known_groups,
         model=model,
         test=test,
         joins=joins,
-        files=[os.path.abspath(os.path.expanduser(path)) for path in (source, test, *joins) if is_path(path)],
+        files=[os.path.abspath(os.path.expanduser(path)) for path in (source, test, costs, *joins) if is_path(path)],
         positive=positive,
         as_is=as_is,
         source=source,
