@@ -21,6 +21,8 @@ class Option:
 MODELS = ("auto", "linear", "svm", "trees", "mlp", "rbf")
 STUDY = {
     "max_features": Option("N", "the most features to keep", int),
+    "costs": Option("FILE", "a table of features and what each costs to measure (default: 1)", names_files=True),
+    "max_cost": Option("N", "the most that the kept features may cost together", float),
     "model": Option("NAME", f"the model that they are for: {', '.join(MODELS)} (default: auto)", str, MODELS),
     "test": Option("FILE", "a second cohort, on which the finished model is scored once", names_files=True),
     "adjust": Option("COL", "a covariate that is known anyway, and is in every model", list),

@@ -42,8 +42,13 @@ def write_report(
     """
     out = Path(out).resolve()
     joined = (reading or {}).get("join")
-    read = [source, parameters.get("test"), *(joined if isinstance(joined, list | tuple) else [joined])]
-    inputs = [Path(cwd or ".") / Path(path).expanduser() for path in read if path is not None]
+    read = [
+        source,
+        parameters.get("test"),
+        parameters.get("costs"),
+        *(joined if isinstance(joined, list | tuple) else [joined]),
+    ]
+    inputs = [Path(cwd or ".") / Path(path).expanduser() for path in read if isinstance(path, str | Path)]
     check_folder(study_record(out), inputs)
     check_writable(out)
     with scratch_folder() as draft:  # outside `out`, since the notebook holds paths and private notes until it ends

@@ -12,6 +12,7 @@ from papermill.translators import PythonTranslator
 from fshelpers.report.notes import without_cells
 
 PRIVATE = "private"
+FILES = ("dataset", "test", "costs")  # the parameters that may be paths
 # The folders of an absolute path, up to its last name. It may follow a terminal's colour code.
 _FOLDERS = re.compile(
     r"""(?:(?<![^\s'"(=])|(?<=\dm))(?:~?/|[A-Za-z]:\\+)(?:[^\s/\\'":]+(?: [^\s/\\'":]+){0,3}[/\\]+)+"""
@@ -48,7 +49,7 @@ def traceback_to_hand_over(traceback: str) -> str:
 def notebook_to_hand_over(notebook: NotebookNode) -> bytes:
     """The report's notebook without its private cell, its absolute paths, and what libraries printed on the way."""
     parameters = {name: value for name, value in notebook.metadata.papermill.parameters.items() if name != "out"}
-    parameters |= {name: without_folders(parameters[name]) for name in ("dataset", "test") if name in parameters}
+    parameters |= {name: without_folders(parameters[name]) for name in FILES if name in parameters}
     if "join" in parameters.get("reading", {}):
         parameters["reading"] = parameters["reading"] | {"join": without_folders(parameters["reading"]["join"])}
     notebook.metadata.papermill.parameters = parameters

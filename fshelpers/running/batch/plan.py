@@ -1,13 +1,14 @@
 """A batch file, checked and spread into jobs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from fshelpers.core.messages import check_choice, check_count, nearest_names
+from fshelpers.core.messages import check_choice, check_count, check_number, nearest_names
 from fshelpers.course.catalogue import find_lessons
 from fshelpers.datasets.bundled import bundled_names
 from fshelpers.models.metrics import check_metric
@@ -96,6 +97,11 @@ def _typed(key: str, value: Any, option: Option) -> Any:
         return _TRUTH[first.lower()]
     if option.kind is int:
         check_count(key, int(first) if first.isdecimal() else first, 0)
+    if option.kind is float:
+        number: float | str = first
+        with suppress(ValueError):
+            number = float(first)
+        check_number(key, number, closed=True)
     check_choice(key, first, option.choices or [first])
     return option.kind(first)
 
