@@ -77,11 +77,11 @@ class Evaluation:
         rows = [(*run, *self._within_reason(*interval(scores.to_numpy(dtype=float), tied))) for run, scores in runs]
         return pd.DataFrame(rows, columns=["selector", "model", limit, "score", "low", "high"])
 
-    def panel_lead(self, selector: str, size: int, other: int) -> tuple[float, float, float]:
-        """How much better one size of panel scores than another, with the 95% interval of that, paired by fold."""
+    def panel_lead(self, selector: str, size: int, other: int, level: float) -> tuple[float, float, float]:
+        """How much better one size of panel scores than another, with the interval of that, paired by fold."""
         own = self._panel_scores[self._panel_scores["selector"] == selector]
         first, second = (own.loc[own["size"] == one, "score"].to_numpy(dtype=float) for one in (size, other))
-        return interval(first - second, overlap(self._outer.folds))
+        return interval(first - second, overlap(self._outer.folds), level)
 
     @cached_property
     def frequency(self) -> pd.DataFrame:

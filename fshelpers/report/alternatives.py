@@ -28,6 +28,8 @@ def describe_alternatives(validation: Validation) -> pd.DataFrame:
     first_choices_first = sorted(range(len(swaps)), key=lambda number: swaps[number]["place"])
     for number in first_choices_first[:MOST_SCORED]:
         swaps[number] |= _scored(validation, swaps[number]["positions"])
+    places = {name: place for place, name in enumerate(dict.fromkeys(swap["feature"] for swap in swaps))}
+    swaps.sort(key=lambda swap: (places[swap["feature"]], -swap.get("score", -np.inf)))
     panels = [{"positions": positions, **_scored(validation, positions)} for positions in _other_panels(validation)]
     rows = [*swaps, *(panel for panel in panels if panel["as_good"])]
     for row in rows:
@@ -43,7 +45,7 @@ def substitutes_among(alternatives: pd.DataFrame) -> pd.DataFrame:
 
 
 def _swaps(validation: Validation) -> Iterator[dict[str, Any]]:
-    """A substitute is a near-copy, or a related feature that wins back most of what is lost. The best comes first."""
+    """A substitute is a near-copy, or a related feature that wins back most of what is lost."""
     found, table = validation.found, validation.design.table
     units, search = found.units, found.set_search
     chosen = units.free_among(found.order)

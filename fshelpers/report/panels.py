@@ -10,6 +10,7 @@ from fshelpers.selection.auto.sizes import budgets
 from fshelpers.selection.base import Panel
 
 SCORES = ["score", "low", "high"]
+RISK = 0.05  # shared among the larger panels
 
 
 def panels_to_score(found: SearchResult) -> list[Panel]:
@@ -47,9 +48,12 @@ def _recommended_size(found: SearchResult, evaluation: Evaluation, table: pd.Dat
     """
     summary = evaluation.summary.set_index("selector")
     improvement = max(table["score"].max() - summary.loc[SELECTION, "score"] + summary.loc[SELECTION, "vs_guessing"], 0)
-    burdens = pd.Series({size: found.units.burden_of(found.features_at(size)) for size in table.index})
-    net = (table["score"] - found.exploration.rule.penalty * improvement * np.log2(burdens)).fillna(-np.inf)
+    rule = found.exploration.rule
+    charges = pd.Series({size: rule.charge(size, found.cost(found.features_at(size))) for size in table.index})
+    net = (table["score"] - improvement * charges).fillna(-np.inf)
     size = max(found.size, table.index[0])
-    surely_better = [other for other in table.index if evaluation.panel_lead(SELECTION, other, size)[1] > 0]
+    larger = table.index[charges > charges[size]]
+    level = 1 - RISK / max(len(larger), 1)
+    surely_better = [other for other in larger if evaluation.panel_lead(SELECTION, other, size, level)[1] > 0]
     size = net[[size, *surely_better]].idxmax()
-    return int(net[burdens <= burdens[size]].idxmax())
+    return int(net[charges <= charges[size]].idxmax())

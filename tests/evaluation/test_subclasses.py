@@ -36,4 +36,4 @@ def test_a_subclass_with_its_own_fit_keeps_its_panels():
         def fit(self, X, y):
             return super().fit(X, y)
 
-    assert evaluate(Wrapped("linear", cv=2)).panels["size"].tolist() == [1, 2, 3, 5]
+    assert evaluate(Wrapped("linear", cv=2)).panels["size"].tolist() == list(range(1, 9))

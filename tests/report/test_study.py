@@ -1,4 +1,5 @@
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -82,9 +83,7 @@ def test_noise_has_no_signal_no_recipe_and_no_model(tmp_path, patients):
 
 def test_what_the_folds_surely_found_is_kept_even_if_the_choice_on_all_rows_missed_it(monkeypatch):
     def unlucky(design, plan, n_jobs):
-        selector = search.choose(design, plan, n_jobs)
-        selector.verdict_, selector.order_ = "no_signal", selector.order_[:0]
-        return selector
+        return replace(search.choose(design, plan, n_jobs), verdict="no_signal", size=0)
 
     monkeypatch.setattr("fshelpers.report.study.choose", unlucky)
     study = quick_study(make_trial())

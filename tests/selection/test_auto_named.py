@@ -69,7 +69,7 @@ def test_the_threshold_is_stated_and_is_the_one_in_use(churn):
 
 def test_panels_name_their_features_and_mark_the_recommended_one(churn):
     panels = churn.panels_.set_index("size")
-    assert [len(features) for features in panels["features"]] == panels.index.tolist() == [1, 2, 3, 5]
+    assert [len(features) for features in panels["features"]] == panels.index.tolist() == list(range(1, 8))
     assert panels.index[panels["recommended"]].tolist() == [2]
     assert (panels["low"] < panels["score"]).all() and (panels["score"] < panels["high"]).all()
     assert "doubling" in churn.rule_
@@ -132,7 +132,7 @@ def test_a_users_selector_competes_and_can_win():
     expert = SelectKBest(lambda X, y: np.arange(X.shape[1], dtype=float), k=3)
     selector = fs.AutoSelector("svm", methods={"expert": expert}).fit(X, y)
     assert sorted(selector.order_) == [57, 58, 59]
-    assert {"expert", "consensus"} <= set(selector.history_["method"])
+    assert {"expert", "set search"} <= set(selector.history_["method"])
     with pytest.raises(ValueError, match="must be one of 'consensus'"):
         fs.AutoSelector(methods=["lasso?"]).fit(X, y)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fshelpers.core.threads import in_threads
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
+from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.models.learners import FoldScores, Sets, TunedModel
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.units import Units
@@ -52,11 +53,11 @@ class CandidateScores:
             self._sets[candidate] = [self.units.features(order, candidate.size) for order in orders]
         return self._sets[candidate]
 
-    def burden(self, candidate: Candidate) -> float:
-        """Its size or, if costs are known, what it costs in the average fold."""
+    def cost(self, candidate: Candidate) -> float:
+        """In the average fold."""
         if not self.units.has_costs:
-            return max(candidate.size, 1)
-        return float(np.mean([self.units.burden_of(features) for features in self.sets(candidate)]))
+            return candidate.size
+        return float(np.mean([self.units.cost(self.units.free_among(features)) for features in self.sets(candidate)]))
 
     def trial(self, candidate: Candidate) -> FoldScores:
         """The candidate with the whole model."""
@@ -101,6 +102,20 @@ class CandidateScores:
             shortfall = 1 - _shares_of_the_best_gain(-losses[:, defined])
             shares = (shares + 1 - shortfall / 2) / 2
         return shares[: len(trials)]
+
+    def is_surely_better(self, trial: FoldScores, other: FoldScores, level: float) -> bool:
+        """By the losses of two trials of a named model on the held-out rows, at a one-sided level."""
+        folds = self.scorer.folds
+        starts = np.cumsum([0, *(fold.test.n_rows for fold in folds)])
+        held_out = [
+            HeldOut(fold.test, start + np.arange(fold.test.n_rows), fold.test_weights, own, plain)
+            for fold, start, own, plain in zip(folds, starts, trial.outputs or [], other.outputs or [], strict=False)
+        ]
+        gain = held_out_gain(held_out)
+        if folds[0].test.independent:  # repeated folds test a row again, under another number
+            repeats = starts[-1] / max(fold.train.n_rows + fold.test.n_rows for fold in folds)
+            gain = gain._replace(error=gain.error * np.sqrt(max(repeats, 1)))
+        return gain.p_value < level and is_more_than_drift(held_out, level)
 
     def history(self, winner: Candidate) -> pd.DataFrame:
         """One row for each candidate that was tried."""

@@ -25,7 +25,8 @@ LARGEST_COMPARED = 150
 MANY_TIMES = 10
 LEAST_STEP = 1.3  # from one size that is scored to the next
 LEAST_LEAD = 0.01  # of the improvement over the baseline, by which a candidate must beat the favoured one
-CLEAR_LEAD, CLEAR_LEAD_OF_A_FEW = 1.0, 2.0  # standard errors, likewise. A few features beat many by luck more often
+CLEAR_LEAD, VERY_CLEAR_LEAD = 1.0, 2.0  # standard errors, likewise. The latter where the rows give no second test
+LEVEL_OF_A_LARGER_SET = 0.05
 # The evidence for many small effects over that for a few large ones, from which many features are proposed.
 DENSE, DENSE_WITHIN_A_BUDGET = 1.25, 0.5
 
@@ -67,7 +68,7 @@ class Exploration:
         forced = len(self.tried.units.kept)
         supported = search.supported_size(self.largest - forced)
         sizes = [max(forced + supported, 1)]
-        if search.dense_support(supported) > (DENSE_WITHIN_A_BUDGET if self.rule.within_a_budget else DENSE):
+        if search.dense_support() > (DENSE_WITHIN_A_BUDGET if self.rule.within_a_budget else DENSE):
             sizes.insert(0, min(max(dense_size(self.tried.units.count), sizes[0]), self.largest))
         return [self.candidate(self.leader, size) for size in dict.fromkeys(sizes)]
 
@@ -106,7 +107,7 @@ class Exploration:
         for size in self._steps(LARGER_SIZES):
             candidates = [one for one in self.tried.trials if one.method == method]
             net = self.penalised_gains(candidates).mean(axis=1) if candidates else np.empty(0)
-            room = 1 - self.rule.penalty * np.log2(size) > net.max(initial=-np.inf) + self.rule.penalty
+            room = 1 - self.rule.size_penalty * np.log2(size) > net.max(initial=-np.inf) + self.rule.size_penalty
             rising = not candidates or candidates[int(net.argmax())].size == max(one.size for one in candidates)
             if not (room or rising):
                 return
@@ -128,7 +129,7 @@ class Exploration:
     def penalised_gains(self, candidates: list[Candidate]) -> np.ndarray:
         """Candidates by folds: the relative gain of each, less its size penalty."""
         gains = self.tried.relative_gains([self.tried.trials[one] for one in candidates])
-        return self.rule.penalised(gains, np.array([self.tried.burden(one) for one in candidates]))
+        return gains - np.array([[self.rule.charge(one.size, self.tried.cost(one))] for one in candidates])
 
     def best(self) -> Candidate:
         """The candidate that the rule picks among those tried so far."""
@@ -141,8 +142,10 @@ class Exploration:
         else:
             favoured = [self.method_of(one) == self.leader for one in candidates]
             noise = noise_of(net, overlap)
-        margin = CLEAR_LEAD_OF_A_FEW if len(self.proposals) > 1 else CLEAR_LEAD
+        is_noisy = len(self.proposals) > 1 or (self.proposals and not self.tried.scorer.learner.is_named)
+        margin = VERY_CLEAR_LEAD if is_noisy else CLEAR_LEAD
         handicap = max(LEAST_LEAD, margin * noise) * ~np.logical_or(favoured, own)
+        handicap[[self._may_be_luck(one) for one in candidates]] += 1
         sizes = np.array([one.size for one in candidates])
         return candidates[choose_size(net - handicap[:, None], sizes, overlap, self.rule.tolerance)]
 
@@ -176,12 +179,19 @@ class Exploration:
         for size in self._steps(sorted({USUAL_SIZE, 2 * USUAL_SIZE, *LARGER_SIZES, *limit})):
             if not proposal.size < size < count or (size < 2 * proposal.size and size not in limit):
                 continue
-            needed = LEAST_LEAD + self.rule.penalty * np.log2(size / best.size)
+            needed = LEAST_LEAD + self.rule.size_penalty * np.log2(size / best.size)
             if not is_rising and self._lead(self.tried.everything, best)[0] < needed:
                 return
             self.attempt(larger := Candidate(self.leader, size))
             if is_rising := self._lead(larger, best)[0] > needed:
                 best = larger
+
+    def _may_be_luck(self, candidate: Candidate) -> bool:
+        """Whether a larger set than the proposal lacks a sure gain on the held-out rows. Folds can agree by luck."""
+        trials = self.tried.trials
+        if not self.proposals or candidate.size <= self.proposals[0].size or trials[candidate].outputs is None:
+            return False
+        return not self.tried.is_surely_better(trials[candidate], trials[self.proposals[0]], LEVEL_OF_A_LARGER_SET)
 
     def _misses_something(self, proposal: Candidate) -> bool:
         """Whether all features do clearly better, as they may if the search's own model does not suit the target."""

@@ -93,8 +93,7 @@ def _prepare(design: Design, settings: SearchSettings, step: Callable[[], object
     methods = read_methods(settings.methods, design, settings.learner)
     scorer = SubsetScorer.of(settings.learner, design, metric, rng, settings.cv, settings.max_rows, settings.threads)
     units = Units(design)
-    within_a_budget = settings.max_features is not None or design.max_cost is not None
-    aim = Aim(metric.name, methods, SizeRule(within_a_budget, settings.tolerance, units.has_costs))
+    aim = Aim(metric.name, methods, SizeRule.of(design, settings.max_features, settings.tolerance))
     tried = CandidateScores(scorer, [Orders(design, units, aim, train) for train, _ in scorer.splits], units)
     return Exploration(tried, Orders(design, units, aim), methods, settings.max_features, aim.rule, step)
 

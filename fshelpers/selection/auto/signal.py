@@ -3,8 +3,6 @@
 import numpy as np
 
 from fshelpers.core.design import Design
-from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
-from fshelpers.models.learners import FoldScores
 from fshelpers.selection.auto.candidates import CandidateScores
 from fshelpers.selection.chance.permutation import some_feature_stands_out
 from fshelpers.stats.intervals import standard_error
@@ -19,7 +17,7 @@ def has_signal(tried: CandidateScores, design: Design) -> bool:
     baseline = tried.trial(tried.baseline)
     trials = [trial for candidate, trial in tried.trials.items() if candidate != tried.baseline]
     by_rows = baseline.outputs is not None
-    if by_rows and any(_gains_on_held_out_rows(tried, trial, baseline) for trial in trials):
+    if by_rows and any(tried.is_surely_better(trial, baseline, LEVEL) for trial in trials):
         return True
     by_folds = not by_rows or (len(tried.scorer.folds) >= LEAST_FOLDS and design.times is None)
     if by_folds:
@@ -38,17 +36,3 @@ def beats_baseline(scores: np.ndarray, baseline: np.ndarray, overlap: float) -> 
     best = leads[leads.mean(axis=1).argmax()]
     typical = np.median([standard_error(lead, overlap) for lead in leads])
     return bool(best.mean() > STANDARD_ERRORS * np.nan_to_num(max(standard_error(best, overlap), typical)))
-
-
-def _gains_on_held_out_rows(tried: CandidateScores, trial: FoldScores, baseline: FoldScores) -> bool:
-    folds = tried.scorer.folds
-    starts = np.cumsum([0, *(fold.test.n_rows for fold in folds)])
-    held_out = [
-        HeldOut(fold.test, start + np.arange(fold.test.n_rows), fold.test_weights, own, plain)
-        for fold, start, own, plain in zip(folds, starts, trial.outputs or [], baseline.outputs or [], strict=False)
-    ]
-    gain = held_out_gain(held_out)
-    if folds[0].test.independent:  # repeated folds test a row again, under another number
-        repeats = starts[-1] / max(fold.train.n_rows + fold.test.n_rows for fold in folds)
-        gain = gain._replace(error=gain.error * np.sqrt(max(repeats, 1)))
-    return gain.p_value < LEVEL and is_more_than_drift(held_out, LEVEL)

@@ -1,37 +1,52 @@
-"""The rule that trades score for size."""
+"""The rule that trades score for size and cost."""
 
 from dataclasses import dataclass
+from math import log2
+from typing import Self
 
 import numpy as np
 
+from fshelpers.core.design import Design
 from fshelpers.stats.intervals import standard_error
 
-SIZE_PENALTY = 0.007  # of the improvement over the baseline, for each doubling of the size
-SIZE_PENALTY_WITHIN_A_BUDGET = 0.002
+PENALTY, PENALTY_WITHIN_A_BUDGET = 0.007, 0.002
 TOLERANCE = 0.25
 
 
 @dataclass(frozen=True)
 class SizeRule:
-    """`tolerance` is in standard errors. If the rule is `by_cost`, it is a doubling of the cost that is penalised."""
+    """A penalty is the share of the improvement over the baseline that each doubling must add.
 
-    within_a_budget: bool = False
+    `base_cost` is added to every cost, so that a free set has a logarithm. `tolerance` is in standard errors.
+    """
+
+    size_penalty: float = PENALTY
+    cost_penalty: float = 0.0
+    base_cost: float = 1.0
     tolerance: float = TOLERANCE
-    by_cost: bool = False
+    within_a_budget: bool = False
 
-    @property
-    def penalty(self) -> float:
-        """The share of the improvement over the baseline that each doubling must add."""
-        return SIZE_PENALTY_WITHIN_A_BUDGET if self.within_a_budget else SIZE_PENALTY
+    @classmethod
+    def of(cls, design: Design, max_features: int | None, tolerance: float) -> Self:
+        """Whoever sets a limit is taken to accept whatever lies within it, so that penalty is smaller."""
+        size_penalty, cost_penalty = (
+            PENALTY if limit is None else PENALTY_WITHIN_A_BUDGET for limit in (max_features, design.max_cost)
+        )
+        within_a_budget = max_features is not None or design.max_cost is not None
+        if design.costs is None:
+            return cls(min(size_penalty, cost_penalty), 0.0, 1.0, tolerance, within_a_budget)
+        cheapest = float(design.costs[design.costs > 0].min()) if design.costs.any() else 1.0
+        return cls(size_penalty, cost_penalty, cheapest, tolerance, within_a_budget)
 
-    def penalised(self, relative_gains: np.ndarray, burdens: np.ndarray) -> np.ndarray:
-        """Candidates by folds: the share of the improvement that each keeps, less the penalty on its size or cost."""
-        return relative_gains - self.penalty * np.log2(burdens)[:, None]
+    def charge(self, size: float, cost: float) -> float:
+        """The share of the improvement that such a set must make up for."""
+        return self.size_penalty * log2(max(size, 1)) + self.cost_penalty * log2(1 + cost / self.base_cost)
 
     def __str__(self) -> str:
+        of_cost = f", and each doubling of their cost {100 * self.cost_penalty:g}%" if self.cost_penalty else ""
         return (
-            f"Each doubling of the {'cost' if self.by_cost else 'number of features'} must add {100 * self.penalty:g}% "
-            "of the improvement over the baseline, beyond what the best of so many sets would add by luck."
+            f"Each doubling of the number of features must add {100 * self.size_penalty:g}% of the improvement over "
+            f"the baseline{of_cost}, beyond what the best of so many sets would add by luck."
         )
 
 

@@ -74,16 +74,6 @@ class Units:
         """What the kept units leave of a budget. A sum such as 0.1 + 0.2 must not exceed 0.3 by its rounding."""
         return max_cost * (1 + ROUNDING) - self.cost([])
 
-    def burden(self, free: Any) -> float:
-        """What the size penalty is charged on: the size or, if costs are known, the cost and that of one cheap unit."""
-        if not self.has_costs:
-            return max(len(self.kept) + len(free), 1)
-        return self.cost(free) + self.costs[self.costs > 0].min(initial=np.inf if self.costs.any() else 1.0)
-
-    def burden_of(self, features: Any) -> float:
-        """As `burden`, of the units that these features belong to."""
-        return self.burden(self.free_among(features))
-
     def cheap_ones(self, order: np.ndarray) -> np.ndarray:
         """The first units of an order at each of several price limits, which a small budget may have to do with."""
         costs = self.costs[order]

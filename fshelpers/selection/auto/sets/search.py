@@ -23,7 +23,7 @@ LARGEST_GROWN = 30
 LOOK_AHEAD = 2  # sizes, since a pair may help where neither half does
 MOST_CURVED_FIXED = 30
 MOST_ROWS_FOR_DENSE = 2000
-LEAST_LUCK = 1.0  # nats for each unit, however few are left to choose from
+LEAST_LUCK = 2.0  # nats for each unit, however few are left to choose from
 LEAST_EVIDENCE = 3.0  # nats
 PRIOR_POWER = 3.0  # the prior odds of a unit fall as this power of its place in the ranking
 PRIOR_OFFSET = 2
@@ -64,6 +64,7 @@ class SetSearch:
             terms = flexible_terms(blocks, np.pad(log_prior, (0, len(units.fixed))), response)
         else:
             terms = linear_terms(blocks, response)
+        self._terms = terms
         self._criterion = Criterion(terms, len(self._listed), response)
         number = {unit: place for place, unit in enumerate(self._listed.tolist())}
         together = [(number[one], number[other]) for one, other in pairs]
@@ -81,7 +82,7 @@ class SetSearch:
 
     def good(self, size: int) -> np.ndarray:
         """As `best`, from a shorter search, and in no order. It serves in inner folds, which need only a few sizes."""
-        units = self._moves.good_set(min(size, LARGEST_SWAPPED))
+        units = self._marker if size == 1 and self._marker else self._moves.good_set(min(size, LARGEST_SWAPPED))
         return self._listed[sorted(self._moves.grown_to(units, min(size, LARGEST_GROWN)))]
 
     def supported_size(self, largest: int) -> int:
@@ -94,12 +95,12 @@ class SetSearch:
                 return size
             reach += 1
 
-    def dense_support(self, size: int) -> float:
-        """The evidence for many small effects, over that for the best set of this size. It is 0 unless rows are few."""
+    def dense_support(self) -> float:
+        """The evidence for many small effects, over that for the best small set. It is 0 unless rows are few."""
         if not self._rows.wide or len(self._rows.X) > MOST_ROWS_FOR_DENSE:
             return 0.0
         dense = dense_evidence(self._rows.X, self._is_fixed, self._criterion.response)
-        return dense / max(self._support(self._sets[min(size, len(self._sets) - 1)]), LEAST_EVIDENCE)
+        return dense / max(*map(self._support, self._sets), LEAST_EVIDENCE)
 
     def within(self, budget: float, largest: int) -> np.ndarray:
         """The set that the evidence speaks for among those whose free units cost at most this."""
@@ -122,7 +123,16 @@ class SetSearch:
 
     @cached_property
     def _sets(self) -> list[Set]:
-        return self._moves.best_sets(LARGEST_SWAPPED)
+        sets = self._moves.best_sets(LARGEST_SWAPPED)
+        return sets if self._marker is None else [sets[0], self._marker, *sets[2:]]
+
+    @cached_property
+    def _marker(self) -> Set | None:
+        """A unit that alone separates two classes. Least squares may prefer another, whose classes are tighter."""
+        if self._rows.target.n_classes != 2 or self._units.has_costs:
+            return None
+        markers = np.flatnonzero(_are_apart(self._terms.leading[:, : len(self._listed)], self._rows.target.values))
+        return frozenset(markers[:1].tolist()) or None
 
     def _support(self, units: Set) -> float:
         """The evidence, less the log of the number of sets of that size: the best of them gains that much by luck."""
@@ -133,30 +143,54 @@ class SetSearch:
         return self._supports[units]
 
     def _best_size(self, sets: list[Set]) -> int:
-        """A lead of t standard errors in a log-likelihood is one of about 2t² nats."""
+        """A lead of t standard errors in a log-likelihood is one of about 2t² nats.
+
+        Once two classes are separated, least squares can still gain but a classifier cannot, so the sizes end there.
+        """
+        last = next((size for size in range(1, len(sets)) if self._separates(sets[size])), len(sets))
+        sets = sets[: last + 1]
         supports = np.array([self._support(units) for units in sets])
         shares = self._criterion.share_explained(supports)
-        burdens = np.array([self._units.burden(self._listed[list(units)]) for units in sets])
-        penalties = self._rule.penalty * shares.max() * np.log2(burdens)
+        kept, listed = len(self._units.kept), self._listed
+        charges = np.array([self._rule.charge(kept + len(one), self._units.cost(listed[list(one)])) for one in sets])
+        penalties = shares.max() * charges
         at_most = self._criterion.share_explained(supports + 2 * self._rule.tolerance**2)
         close = np.flatnonzero(at_most - penalties >= (shares - penalties).max())
-        return int(close[burdens[close].argmin()])
+        return int(close[charges[close].argmin()])
+
+    def _separates(self, units: Set) -> bool:
+        """Whether the set's model puts every row of one of two classes above every row of the other."""
+        target, response = self._rows.target, self._criterion.response
+        if units == self._marker:
+            return True
+        if target.n_classes != 2 or self._criterion.share_explained(np.array(self._criterion.evidence(units))) < 0.5:
+            return False
+        held = [*units, *range(len(self._listed), len(self._listed) + len(self._units.fixed))]
+        own = np.isin(self._terms.first, held) & np.isin(self._terms.second, held)
+        return bool(_are_apart(response.Y - response.residuals(self._terms.values[:, own]), target.values)[0])
 
     def _minding_costs(self, moves: Moves) -> Moves:
-        """The size penalty, which is a share of the improvement, as nats for each doubling of the cost."""
+        """The cost penalty, which is a share of the improvement, as nats for each doubling of the cost."""
         criterion = self._criterion
         leading = frozenset(range(min(criterion.count, LEADING_UNITS)))
         share = float(criterion.share_explained(np.array(criterion.evidence(leading))))
         nats = criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
-        return replace(moves, base_cost=self._units.burden([]), cost_penalty=self._rule.penalty * nats)
+        base_cost = self._rule.base_cost + self._units.cost([])
+        return replace(moves, base_cost=base_cost, cost_penalty=self._rule.cost_penalty * nats)
 
     def _named(self, units: Set) -> np.ndarray:
         return self._listed[self._moves.best_first(units)]
 
 
+def _are_apart(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each column, whether the ranges of two classes do not meet."""
+    one, other = columns[codes == 0], columns[codes == 1]
+    return (one.min(axis=0) > other.max(axis=0)) | (other.min(axis=0) > one.max(axis=0))
+
+
 def _redundancy(terms: Terms) -> np.ndarray:
     """Units by units, in nats. Evidence charges little for a near-copy, which could then fill a place for nothing."""
-    firsts = terms.values[:, np.unique(terms.first, return_index=True)[1]]
+    firsts = terms.leading
     firsts = firsts / np.maximum(np.linalg.norm(firsts, axis=0), 1e-12)
     unshared = np.maximum(1 - (firsts.T @ firsts) ** 2, 0.002)
     np.fill_diagonal(unshared, 1)

@@ -11,6 +11,7 @@ MOST_UNITS = 48
 LEVEL = 0.05  # for the best of all features, or of all pairs
 MOST_FINDS = 3  # of each scan
 MOST_WORK = 1e9  # multiplications in a scan of pairs
+MOST_SCANNED_A_ROW = 2  # columns. Among more, no pair could stand out
 MOST_SCANNED_OUTPUTS = 3
 
 
@@ -38,7 +39,7 @@ def shortlist(
     residuals = _standardised(root * response.residuals(X[:, leading]), response)
     columns = root * centred[:, free]
     singles = owners[free[_that_add(columns, root * centred[:, leading], residuals)]]
-    scanned = free[: int(np.sqrt(MOST_WORK / len(X)))]
+    scanned = free[: int(min(np.sqrt(MOST_WORK / len(X)), MOST_SCANNED_A_ROW * len(X)))]
     found = _suppressors(columns[:, : len(scanned)], _standardised(root * response.Y, response))
     if products and len(order) > MOST_UNITS:
         found += _interactions(centred[:, scanned], root * residuals)

@@ -30,6 +30,11 @@ class Terms(NamedTuple):
     second: np.ndarray
     pairs: list[tuple[int, int]]
 
+    @property
+    def leading(self) -> np.ndarray:
+        """Rows by units: the first term of each, which for a number is its line."""
+        return self.values[:, np.unique(self.first, return_index=True)[1]]
+
 
 class _Unit(NamedTuple):
     """A unit's own terms, and the one or two columns by which it enters a product."""
