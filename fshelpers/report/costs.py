@@ -78,17 +78,19 @@ def costs_and_groups(
     _check_groups(groups, columns)
     shared = {member for group in of_groups for member in groups[group]}
     found = {name: cost for name, cost in of_features.items() if name not in shared} | of_groups
-    return among_features(data, None if costs is None else found, groups)
+    return among_features(data.X.columns, None if costs is None else found, groups)
 
 
-def among_features(data: Dataset, costs: Costs | None, groups: Groups) -> tuple[Costs | None, Groups]:
+def among_features(
+    names: Iterable[str], costs: Mapping[str, float] | None, groups: Mapping[str, Any]
+) -> tuple[Costs | None, Groups]:
     """The same without the columns that are no candidates, and without the groups that this leaves empty."""
-    features = set(data.X.columns)
+    features = set(names)
     members = {name: [one for one in dict.fromkeys(group) if one in features] for name, group in groups.items()}
-    groups = {name: group for name, group in members.items() if group}
+    left = {name: group for name, group in members.items() if group}
     if costs is None:
-        return None, groups
-    return {name: cost for name, cost in costs.items() if name in features or name in groups}, groups
+        return None, left
+    return {name: cost for name, cost in costs.items() if name in features or name in left}, left
 
 
 def _given_groups(given: Any, columns: _Names) -> Groups:

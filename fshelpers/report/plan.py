@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sklearn.base import clone
 
 from fshelpers.core.design import Design
-from fshelpers.datasets.files.options import as_list
+from fshelpers.report.costs import among_features
 from fshelpers.report.question import Question
 from fshelpers.selection.auto import AutoSelector
 
@@ -25,13 +25,7 @@ class Plan:
 
     def selector_for(self, design: Design) -> AutoSelector:
         """A copy of the selector, whose costs and groups name no feature that the design lacks."""
-        names = design.table.names
-        given = self.selector.feature_groups or {}
-        groups = {name: [one for one in as_list(members) if one in names] for name, members in given.items()}
-        groups = {name: members for name, members in groups.items() if members}
-        costs = self.selector.costs
-        if costs is not None:
-            costs = {name: cost for name, cost in costs.items() if name in names or name in groups}
+        costs, groups = among_features(design.table.names, self.selector.costs, self.selector.feature_groups or {})
         return clone(self.selector).set_params(feature_groups=groups or None, costs=costs)
 
 

@@ -110,7 +110,7 @@ class Question:
             data, loading = _load(self.source, options)
             for earlier in self.left_out:
                 data = leave_out(data, earlier, self.task)
-            costs, groups = among_features(data, self.costs, self.feature_groups)
+            costs, groups = among_features(data.X.columns, self.costs, self.feature_groups)
             question = replace(
                 question, data=data, loading=loading, options=options, costs=costs, feature_groups=groups
             )

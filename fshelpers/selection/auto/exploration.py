@@ -143,7 +143,7 @@ class Exploration:
             favoured = [self.method_of(one) == self.leader for one in candidates]
             noise = noise_of(net, overlap)
         is_noisy = len(self.proposals) > 1 or (self.proposals and not self.tried.scorer.learner.is_named)
-        margin = VERY_CLEAR_LEAD if is_noisy else CLEAR_LEAD
+        margin = max(VERY_CLEAR_LEAD if is_noisy else CLEAR_LEAD, self.rule.tolerance)
         handicap = max(LEAST_LEAD, margin * noise) * ~np.logical_or(favoured, own)
         handicap[[self._may_be_luck(one) for one in candidates]] += 1
         sizes = np.array([one.size for one in candidates])

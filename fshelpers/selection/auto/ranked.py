@@ -12,6 +12,7 @@ from fshelpers.core.types import FeatureNames
 from fshelpers.models.sparse import made_dense, screen
 from fshelpers.models.tasks import task_of
 from fshelpers.selection.auto.rankings.orders import Aim, Orders
+from fshelpers.selection.auto.size_rule import TOLERANCE, SizeRule
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.base import BaseSelector, Selection
 
@@ -62,4 +63,5 @@ def _rank(design: Design, method: str, own: dict[str, Any], size: int) -> np.nda
     if isinstance(design.table, SparseTable):
         positions = screen(design)
         return positions[_rank(made_dense(design, positions), method, own, size)]
-    return Orders(design, Units(design), Aim(task_of(design.target).recommended_metric, own)).at(method, size)
+    aim = Aim(task_of(design.target).recommended_metric, own, SizeRule.of(design, size, TOLERANCE))
+    return Orders(design, Units(design), aim).at(method, size)

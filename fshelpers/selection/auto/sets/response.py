@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from fshelpers.core.design import Design
+from fshelpers.models.ridge import fit_ridge
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.tasks import task_of
 from fshelpers.stats.design_effect import design_effect
@@ -46,7 +47,7 @@ class Response:
         Y, precision = task.working_response(leading)
         weights = row_weights * precision
         Y = Y - np.average(Y, axis=0, weights=weights)
-        inflation = design_effect(precision[:, None] * _left(leading.X, Y, weights), design)
+        inflation = 1.0 if design.independent else _inflation(leading, Y, precision, design)
         weights = weights / inflation
         total, outputs = float((weights @ Y**2).sum()), max(int(np.count_nonzero(np.ptp(Y, axis=0))) - 1, 1)
         if Y.shape[1] > MOST_OUTPUTS:  # the directions in which the classes differ most stand for all
@@ -59,10 +60,13 @@ class Response:
 
     def residuals(self, X: np.ndarray) -> np.ndarray:
         """What a lightly penalised fit of these columns leaves of the outputs."""
-        return _left(X, self.Y, self.weights)
+        X = self.centred(X)
+        weighted = X.T * self.weights
+        return self.Y - X @ np.linalg.solve(weighted @ X + np.eye(X.shape[1]), weighted @ self.Y)
 
 
-def _left(X: np.ndarray, Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    X = X - np.average(X, axis=0, weights=weights)
-    weighted = X.T * weights
-    return Y - X @ np.linalg.solve(weighted @ X + np.eye(X.shape[1]), weighted @ Y)
+def _inflation(leading: TrainingRows, Y: np.ndarray, precision: np.ndarray, design: Design) -> float:
+    """The design effect of held-out residuals. On their own rows, a few features would explain the subjects away."""
+    ridge = fit_ridge(leading.X, Y, leading.weights * precision, leading.folds)
+    residuals = precision[ridge.tested, None] * (Y[ridge.tested] - ridge.held_out)
+    return design_effect(residuals, design.with_features([]).take(ridge.tested))

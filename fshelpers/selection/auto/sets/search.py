@@ -14,7 +14,7 @@ from fshelpers.selection.auto.sets.criterion import Criterion, dense_evidence
 from fshelpers.selection.auto.sets.moves import Moves, Set
 from fshelpers.selection.auto.sets.response import Response
 from fshelpers.selection.auto.sets.shortlist import shortlist
-from fshelpers.selection.auto.sets.terms import LEADING_UNITS, Terms, flexible_terms, linear_terms
+from fshelpers.selection.auto.sets.terms import LEADING_UNITS, Terms, flexible_terms, linear_terms, with_differences
 from fshelpers.selection.auto.size_rule import SizeRule
 from fshelpers.selection.auto.units import Units
 
@@ -58,21 +58,20 @@ class SetSearch:
         response = Response.of(rows.with_columns(leading), design, metric)
         listed, pairs = shortlist(rows.X, owners, order, leading, response, flexible)
         self._listed = pd.unique(np.concatenate([listed, units.cheap_ones(order)]))
-        log_prior = -np.log(PRIOR_OFFSET + pd.Index(order).get_indexer(self._listed))
+        number = {unit: place for place, unit in enumerate(self._listed.tolist())}
+        pairs = [(number[one], number[other]) for one, other in pairs]
+        places = pd.Index(order).get_indexer(self._listed)
+        in_pairs = np.unique(np.array(pairs, dtype=np.intp))
+        places[in_pairs] = np.minimum(places[in_pairs], LEADING_UNITS)  # a ranking cannot see what the scan saw
+        log_prior = -np.log(PRIOR_OFFSET + places)
         blocks = [rows.X[:, owners == unit] for unit in [*self._listed, *units.fixed]]
         if flexible and len(units.fixed) <= MOST_CURVED_FIXED:
             terms = flexible_terms(blocks, np.pad(log_prior, (0, len(units.fixed))), response)
         else:
             terms = linear_terms(blocks, response)
-        self._terms = terms
-        self._criterion = Criterion(terms, len(self._listed), response)
-        number = {unit: place for place, unit in enumerate(self._listed.tolist())}
-        together = [(number[one], number[other]) for one, other in pairs]
-        together += [pair for pair in terms.pairs if max(pair) < len(self._listed)]
-        redundancy, beside_fixed = np.hsplit(_redundancy(terms)[: len(self._listed)], [len(self._listed)])
-        log_prior = PRIOR_POWER * log_prior - beside_fixed.sum(axis=1)
-        moves = Moves(self._criterion, log_prior, redundancy, together, units.costs[self._listed], units.budget)
-        self._moves = self._minding_costs(moves) if units.has_costs else moves
+        self._terms = with_differences(terms, pairs, response)
+        self._criterion = Criterion(self._terms, len(self._listed), response)
+        self._moves = self._allowed_moves(PRIOR_POWER * log_prior, pairs)
 
     def best(self, size: int) -> np.ndarray:
         """The best set, with its most useful unit first. Beyond the sizes that are searched, the largest set."""
@@ -169,14 +168,30 @@ class SetSearch:
         own = np.isin(self._terms.first, held) & np.isin(self._terms.second, held)
         return bool(_are_apart(response.Y - response.residuals(self._terms.values[:, own]), target.values)[0])
 
-    def _minding_costs(self, moves: Moves) -> Moves:
-        """The cost penalty, which is a share of the improvement, as nats for each doubling of the cost."""
+    def _allowed_moves(self, log_prior: np.ndarray, useful_pairs: list[tuple[int, int]]) -> Moves:
+        count, units = len(self._listed), self._units
+        redundancy, beside_fixed = np.hsplit(_redundancy(self._terms)[:count], [count])
+        if units.has_costs:  # between near-copies it is the cost that decides, and not the ranking
+            log_prior = np.maximum(log_prior, np.where(redundancy > 0, log_prior, -np.inf).max(axis=1))
+        for one, other in useful_pairs:
+            redundancy[one, other] = redundancy[other, one] = 0
+        return Moves(
+            self._criterion,
+            log_prior - beside_fixed.sum(axis=1),
+            redundancy,
+            [pair for pair in self._terms.pairs if max(pair) < count],
+            units.costs[self._listed],
+            units.budget,
+            self._rule.base_cost + units.cost([]),
+            self._rule.cost_penalty * self._nats_of_the_improvement(),
+        )
+
+    def _nats_of_the_improvement(self) -> float:
+        """The rate at which a small share of the improvement over the baseline turns into evidence."""
         criterion = self._criterion
         leading = frozenset(range(min(criterion.count, LEADING_UNITS)))
         share = float(criterion.share_explained(np.array(criterion.evidence(leading))))
-        nats = criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
-        base_cost = self._rule.base_cost + self._units.cost([])
-        return replace(moves, base_cost=base_cost, cost_penalty=self._rule.cost_penalty * nats)
+        return criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
 
     def _named(self, units: Set) -> np.ndarray:
         return self._listed[self._moves.best_first(units)]

@@ -20,9 +20,9 @@ LEADING_UNITS = 8
 
 
 class Terms(NamedTuple):
-    """Rows by terms, and the two units that each needs. Both are the same unless it is a product of two.
+    """Rows by terms, and the two units that each needs. Both are the same unless it belongs to a pair.
 
-    `pairs` are the units that have products, the likeliest first.
+    `pairs` are the units that have a term in common, the likeliest first.
     """
 
     values: np.ndarray
@@ -63,6 +63,18 @@ def flexible_terms(blocks: list[np.ndarray], log_prior: np.ndarray, response: Re
     product_values, numbers = _side_by_side(products, response)
     first, second = (np.concatenate([owners, side]) for side in np.array(pairs)[numbers].T)
     return Terms(np.hstack([values, PRODUCT * product_values]), first, second, pairs)
+
+
+def with_differences(terms: Terms, pairs: list[tuple[int, int]], response: Response) -> Terms:
+    """Each pair gets a term for what tells its two lines apart. The prior of the lines would shrink that away."""
+    if not pairs:
+        return terms
+    ones, others = np.array(pairs).T
+    lines = terms.leading / np.maximum(terms.leading.std(axis=0), 1e-12)
+    differences = lines[:, ones] - lines[:, others] * np.sign((lines[:, ones] * lines[:, others]).sum(axis=0))
+    differences = response.centred(differences / np.maximum(differences.std(axis=0), 1e-6))
+    sides = np.concatenate([terms.first, ones]), np.concatenate([terms.second, others])
+    return Terms(np.hstack([terms.values, differences]), *sides, [*pairs, *terms.pairs])
 
 
 def _unit(block: np.ndarray, response: Response) -> _Unit:
