@@ -8,12 +8,11 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
+from tests.benchmarks import earlier
 from tests.benchmarks.choosing import runs, scoring, summary
 
-EARLIER_COMMIT = "a7b87c7"
 FOLDER = Path("build/choosing").resolve()
 DRAWS = "345"  # the defaults were settled on other tables, and on the draws 1, 2 and 9 of these
 
@@ -30,11 +29,8 @@ def main():
         sys.exit("Set FSHELPERS_REFERENCE_DATA to the folder of the reference tables.")
     FOLDER.mkdir(parents=True, exist_ok=True)
     run([method for method in runs.METHODS if method != runs.EARLIER], ".")
-    with tempfile.TemporaryDirectory() as old:
-        archive = Path(old) / "release.zip"
-        subprocess.run(["git", "archive", "--output", archive, EARLIER_COMMIT], check=True)
-        shutil.unpack_archive(archive, old)
-        shutil.copytree("tests/benchmarks/choosing", Path(old) / "tests/benchmarks/choosing", dirs_exist_ok=True)
+    with earlier.checkout() as old:
+        shutil.copytree("tests/benchmarks/choosing", old / "tests/benchmarks/choosing", dirs_exist_ok=True)
         run([runs.EARLIER], old)
     scoring.score(FOLDER)
     summary.main(FOLDER)
