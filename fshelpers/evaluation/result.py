@@ -66,7 +66,8 @@ class Evaluation:
     def panels(self) -> pd.DataFrame:
         """For each `AutoSelector`, model and `size`: the nested `score`, with its 95% interval from `low` to `high`.
 
-        Each fold chose its own set of that size. A named model is a draft here, as in the inner folds.
+        Each fold chose its own set of that size. A named model is a draft here, as in the inner folds, unless the set
+        is the fold's own selection or all the features.
         """
         return self.panels_by("size").astype({"size": int})
 

@@ -24,6 +24,8 @@ def screen(design: Design) -> np.ndarray:
     prepared = for_estimators(design)
     counts = Binned(prepared.table, BINS, "quantile", True, 1, prepared.weights)
     bits = np.where(counts.varies, counts.relevance(prepared.target), -np.inf)
+    if design.costs is not None and design.max_cost is not None:
+        bits[design.costs > design.max_cost] = -np.inf
     bits[[*design.keep, *design.adjust]] = np.inf
     group_of = {member: members for members in design.feature_groups.values() for member in members}
     chosen: set[int] = set()

@@ -34,7 +34,7 @@ def describe_alternatives(validation: Validation) -> pd.DataFrame:
     rows = [*swaps, *(panel for panel in panels if panel["as_good"])]
     for row in rows:
         row |= {"features": found.names(row["positions"]), "cost": found.cost(row["positions"])}
-    table = pd.DataFrame(rows).reindex(columns=ALTERNATIVES).assign(as_good=lambda table: table["as_good"].eq(True))
+    table = pd.DataFrame(rows).reindex(columns=ALTERNATIVES)
     return table if found.units.has_costs else table.drop(columns="cost")
 
 
@@ -48,25 +48,26 @@ def _swaps(validation: Validation) -> Iterator[dict[str, Any]]:
     """A substitute is a near-copy, or a related feature that wins back most of what is lost."""
     found, table = validation.found, validation.design.table
     units, search = found.units, found.set_search
-    chosen = units.free_among(found.order)
+    chosen, free = units.among(found.order), units.free_among(found.order)
     similar = stand_ins(table, validation.chosen.to_numpy(), chosen, SOMEWHAT_SIMILAR, MOST_CONSIDERED)
     similar = similar.assign(unit=units.of[table.names.get_indexer(similar["stand_in"])])
     similar = similar[similar["unit"].isin(np.setdiff1d(units.free, chosen))].drop_duplicates(["feature", "unit"])
     names = _unit_names(validation)
     for unit in chosen:
         rivals = similar[similar["feature"] == table.names[unit]]
-        won_back = {} if search is None else search.replacements(chosen, unit).to_dict()
+        won_back = {} if search is None or unit not in free else search.replacements(free, unit).to_dict()
         rivals = rivals.assign(won_back=[won_back.get(other, -np.inf) for other in rivals["unit"]])
-        left = units.budget - units.costs[chosen[chosen != unit]].sum()
+        left = units.budget - units.costs[free].sum() + units.costs[unit]
         fits = (rivals["similarity"] >= LEAST_SIMILARITY) | (rivals["won_back"] >= LEAST_WON_BACK)
         rivals = rivals[fits & (units.costs[rivals["unit"].to_numpy(dtype=np.intp)] <= left)]
         rivals = rivals.sort_values("won_back", ascending=False, kind="stable").head(MOST_STAND_INS)
+        rest = found.features[units.of[found.features] != unit]
         for place, rival in enumerate(rivals.itertuples()):
-            positions = units.features_of(np.where(chosen == unit, rival.unit, chosen))
+            positions = np.append(rest, np.flatnonzero(units.of == rival.unit))
             likeness = {"substitute": names[rival.unit], "similarity": rival.similarity, "swapped": rival.swapped}
             yield {"feature": names[unit], "place": place, "positions": positions, **likeness}
         if rivals.empty:
-            yield {"feature": names[unit], "place": 0, "positions": units.features_of(chosen[chosen != unit])}
+            yield {"feature": names[unit], "place": 0, "positions": rest}
 
 
 def _other_panels(validation: Validation) -> list[np.ndarray]:

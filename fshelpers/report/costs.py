@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from fshelpers.core.costs import as_cost
 from fshelpers.core.messages import nearest_names
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.costs import Entry, read_cost_table
@@ -127,9 +127,7 @@ def _entries(costs: Any, columns: _Names, groups: _Names, encoding: str) -> list
 def _checked(name: object, cost: Any) -> float | None:
     if pd.isna(cost) is True:
         return None
-    if isinstance(cost, bool) or not isinstance(cost, Real | Decimal) or not 0 <= float(cost) < np.inf:
-        raise ValueError(f"The cost of {name!r} is {cost!r}. Give a number of 0 or more.")
-    return float(cost)
+    return as_cost(cost, name)
 
 
 def _set_once(costs: Costs, name: str, cost: float | None, fault: str, remedy: str) -> None:

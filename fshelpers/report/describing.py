@@ -65,10 +65,12 @@ def describe_effects(design: Design, selected: list[str], setting: Setting) -> p
     return shown
 
 
-def with_substitutes(effects: pd.DataFrame, substitutes: pd.DataFrame) -> pd.DataFrame:
-    """The effects, whose `substitutes` are those of the study's alternatives."""
+def with_substitutes(effects: pd.DataFrame, substitutes: pd.DataFrame, groups: dict[str, list[str]]) -> pd.DataFrame:
+    """The effects, whose `substitutes` are those of the study's alternatives. `q_cluster` is about their `cluster`."""
+    group_of = {member: name for name, members in groups.items() for member in members}
     by_feature = substitutes.groupby("feature")["substitute"].agg(list)
-    return effects.assign(substitutes=[by_feature.get(feature, []) for feature in effects["feature"]])
+    own = [by_feature.get(group_of.get(feature, feature), []) for feature in effects["feature"]]
+    return effects.assign(cluster=effects["substitutes"].map(list), substitutes=own)
 
 
 def _predictions(validation: Validation, selector: str) -> pd.DataFrame:

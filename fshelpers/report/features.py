@@ -32,7 +32,7 @@ def describe_features(
     ranked = [*selected, *others.index]
     reasons = dict.fromkeys(ranked, _why_not(question, verdict, len(selected)))
     for row in substitutes.sort_values("similarity").itertuples():
-        if row.substitute in reasons and row.similarity >= LEAST_SIMILARITY:
+        if {row.feature, row.substitute} <= reasons.keys() and row.similarity >= LEAST_SIMILARITY:
             reasons[row.substitute] = f"Says much the same as {row.feature!r} ({row.similarity:.2f})."
     reasons |= dict.fromkeys(table.names[~table.varies], "Does not vary.")
     reasons |= {name: _why_kept(verdict, chosen[name]) for name in selected}

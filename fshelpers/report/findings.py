@@ -91,6 +91,8 @@ class Findings:
         DataFrames by name. One that does not apply to this study is absent.
     model_is_of_format_1 : bool
         Whether the model was fitted by a release whose models hold training rows.
+    panels_are_nested_by_size : bool
+        If not, as in some stored studies, the recommended row has the score of the whole procedure.
     private : list of str
         Sentences that quote single rows. They are printed for whoever runs the study, and are never saved.
     """
@@ -111,6 +113,7 @@ class Findings:
     test: Cohort | None = None
     without: WithoutSuspects | None = None
     model_is_of_format_1: bool = False
+    panels_are_nested_by_size: bool = False
     private: list[str] = field(default_factory=list)
 
     @property

@@ -6,16 +6,17 @@ import pandas as pd
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report.findings import SELECTION
 from fshelpers.selection.auto.result import SearchResult
-from fshelpers.selection.auto.sizes import budgets
+from fshelpers.selection.auto.sizes import round_budgets
 from fshelpers.selection.base import Panel
 
 SCORES = ["score", "low", "high"]
+MOST_BUDGETS = 7
 RISK = 0.05  # shared among the larger panels
 
 
 def panels_to_score(found: SearchResult) -> list[Panel]:
     """Every size to show, and if costs are known some budgets."""
-    return [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in budgets(found.units))]
+    return [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in _budgets(found))]
 
 
 def panel_table(found: SearchResult, evaluation: Evaluation) -> pd.DataFrame:
@@ -32,6 +33,24 @@ def budget_table(found: SearchResult, evaluation: Evaluation) -> pd.DataFrame:
     table = _named(found, evaluation.panels_by("budget").rename(columns={"budget": "limit"}), "budget")
     is_new = ~table["features"].map(frozenset).duplicated() & table["features"].map(bool)
     return table[is_new].dropna(subset="score").reset_index(drop=True)
+
+
+def _budgets(found: SearchResult) -> list[float]:
+    """For each set that some budget buys, the lowest round one. Its own cost would steer the folds toward that set."""
+    units = found.units
+    costs, spent = units.costs[units.free], units.cost([])
+    if not units.has_costs or not costs.any():
+        return []
+    low, high = spent + costs[costs > 0].min(), spent + costs.sum()
+    high = min(high, np.inf if found.design.max_cost is None else found.design.max_cost)
+    lowest: dict[float, float] = {}
+    cost = np.inf
+    for budget in (high, *round_budgets(low, high), low, spent + costs.min()):
+        if cost > budget:
+            cost = found.cost(found.features_for(Panel(budget=budget)))
+        lowest[cost] = float(budget)
+    budgets = sorted(set(lowest.values()))
+    return [budgets[place] for place in np.unique(np.linspace(0, len(budgets) - 1, MOST_BUDGETS).round().astype(int))]
 
 
 def _named(found: SearchResult, nested: pd.DataFrame, limit: str) -> pd.DataFrame:

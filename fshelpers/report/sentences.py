@@ -169,10 +169,12 @@ def comparison(found: Findings) -> str:
 
 
 def procedure(found: Findings) -> str:
-    """The score of the whole search, which belongs to no one row of the panels."""
+    """The score of the whole search, apart from those of the panels."""
+    if not found.panels_are_nested_by_size:
+        return "The highlighted row has the score of the whole procedure, in which each fold also chose its size."
     size = found.scores.loc[SELECTION, "size"] - len(found.setting.adjust)
     return (
-        f"The whole procedure, in which each fold also chose its size ({size:,.1f} on average), scored "
+        f"The whole procedure, in which each fold also chose its size ({size:,.1f} features on average), scored "
         f"{score_text(found.score().score, found.setting.metric)}. Expect that: the best row is partly luck."
     )
 

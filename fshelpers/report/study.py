@@ -37,7 +37,7 @@ SEARCH = (
 )
 TABLE_RULE = (
     "On all rows, the nested score of each size had the last word: a smaller set was preferred if it did as well by "
-    "that rule, and a larger one only if it was surely better."
+    "that rule, and a larger one only if it was surely better. The folds did not repeat this last step."
 )
 
 
@@ -117,7 +117,8 @@ def _with_model(found: Findings, question: Question, selector: AutoSelector, eff
         threshold = 1 - threshold
     return replace(
         found,
-        tables=found.tables | {"effects": with_substitutes(effects, found.tables["substitutes"])},
+        tables=found.tables
+        | {"effects": with_substitutes(effects, found.tables["substitutes"], question.feature_groups)},
         notes_on_effects=effects.attrs["notes"],
         model=selector.estimator_.description,
         model_is_saved=selector.search_settings.learner.is_named,

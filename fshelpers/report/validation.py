@@ -87,4 +87,6 @@ def validate(
 
 def _usual_size(found: SearchResult, chosen: pd.DataFrame) -> int:
     """The panel that is nearest to what the folds chose."""
-    return min(found.sizes, key=lambda size: abs(size - chosen.sum(axis=1).median()))
+    return min(
+        found.sizes, key=lambda size: abs(len(found.names(found.features_at(size))) - chosen.sum(axis=1).median())
+    )

@@ -163,12 +163,13 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         costs, max_cost = getattr(self, "costs", None), getattr(self, "max_cost", None)
         if max_cost is not None:
             check_number("max_cost", max_cost, closed=True)
+        design = design.with_roles(self.keep, getattr(self, "adjust", None))
         return replace(
-            design.with_roles(self.keep, getattr(self, "adjust", None)),
+            design,
             target=design.target.winsorised(),
             times=np.arange(design.n_rows) if time_ordered and design.times is None else design.times,
             feature_groups=groups,
-            costs=design.costs if costs is None else read_costs(costs, table, groups),
+            costs=design.costs if costs is None else read_costs(costs, table, groups, design.adjust),
             max_cost=design.max_cost if max_cost is None else float(max_cost),
         )
 

@@ -68,7 +68,7 @@ CASES = {  # what gives the source, and whether it takes seconds
 
 
 def report(checkout, source, *flags):
-    """The seconds, the peak in GB of the memory of the command and all its children, and the number of features kept."""
+    """The seconds, the peak in GB of the memory of the command and all its children, and how many features it kept."""
     with TemporaryDirectory() as out:
         command = [sys.executable, "-P", "-m", "fshelpers", "report", str(source), "--out", out, *flags]
         began, peak = time.perf_counter(), 0

@@ -7,10 +7,8 @@ import os
 import pickle
 import subprocess
 import sys
-import tarfile
 import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -69,12 +67,10 @@ def answers():
 
 
 def answers_of(commit):
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        subprocess.run(["git", "archive", "-o", folder / "old.tar", commit, "fshelpers", "data"], cwd=ROOT, check=True)
-        with tarfile.open(folder / "old.tar") as archive:
-            archive.extractall(folder, filter="data")
-        environment = os.environ | {"PYTHONPATH": name}
+    from tests.benchmarks import earlier
+
+    with earlier.checkout(commit) as folder:
+        environment = os.environ | {"PYTHONPATH": str(folder)}
         subprocess.run([sys.executable, __file__, "--write"], cwd=folder, env=environment, check=True)
         return pd.read_pickle(folder / "answers")
 

@@ -115,3 +115,23 @@ def test_a_group_shares_a_cost_in_a_study_that_leaves_out_a_leak():
     assert set(study.selected) == {"blood", "urine", "age", "dose"}
     assert study.panels.query("recommended")[["size", "cost"]].to_numpy().tolist() == [[3, 26]]
     assert "tests" in set(study.alternatives["feature"])
+
+
+def test_the_budgets_show_each_step_although_a_useless_feature_is_nearly_free():
+    study = quick(clinic(), costs=COSTS | {"age": 5, "dose": 200, "x9": 0.1}, max_cost=120)
+    bought = [set(names) for names in study.budgets["features"]]
+    assert {"age"} in bought and {"age", "urine"} in bought and bought[-1] == {"age", "blood", "urine"}
+
+
+def test_a_feature_that_was_forced_in_has_substitutes_too():
+    study = quick(clinic(), keep="age", costs=COSTS)
+    swap = study.alternatives.query("feature == 'age'").iloc[0]
+    assert swap["substitute"] == "<b>twin</b>" and "age" not in swap["features"]
+    assert swap["cost"] == study.summary["cost"] + 90
+
+
+def test_the_members_of_a_group_have_its_substitutes():
+    study = quick(clinic(), feature_groups={"history": ["age", "dose"]}, keep="age")
+    assert study.substitutes.query("feature == 'history'")["substitute"].tolist() == ["<b>twin</b>"]
+    assert study.effects.set_index("feature").loc["age", "substitutes"] == ["<b>twin</b>"]
+    assert "withheld" not in study._repr_html_()

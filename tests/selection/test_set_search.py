@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.stats import multivariate_normal
 from sklearn.base import clone
 
@@ -163,10 +164,10 @@ def test_the_search_heeds(role):
 def test_on_few_rows_many_small_effects_use_the_budget_and_a_few_large_ones_do_not(seed):
     X, _ = normal(80, 600, seed)
     y = np.arange(80) % 2
-    diffuse, sparse = (X + shift * np.outer(y, np.arange(600) < count) for shift, count in ((0.5, 150), (2.0, 2)))
+    diffuse, few = (X + shift * np.outer(y, np.arange(600) < count) for shift, count in ((0.5, 150), (2.0, 2)))
     assert len(fs.AutoSelector("linear", max_features=8).fit(diffuse, y).order_) == 8
     assert len(fs.AutoSelector("linear").fit(diffuse, y).order_) == 150
-    assert kept(fs.AutoSelector("linear", max_features=8).fit(sparse, y)) == {"x0", "x1"}
+    assert kept(fs.AutoSelector("linear", max_features=8).fit(few, y)) == {"x0", "x1"}
 
 
 def test_a_perfect_marker_is_enough():
@@ -245,3 +246,24 @@ def test_a_sum_of_costs_is_not_refused_for_its_rounding(clinic):
 def test_bad_costs_are_refused(clinic, settings, message):
     with pytest.raises(ValueError, match=message):
         fs.AutoSelector("linear", **settings).fit(*clinic[:2])
+
+
+def test_a_covariate_adds_nothing_to_the_cost_of_its_group(clinic):
+    settings = {"costs": {"age": 50}, "max_cost": 1, "feature_groups": {"visit": ["scan", "age"]}, "adjust": "age"}
+    assert kept(fs.AutoSelector("linear", **settings).fit(*clinic[:2])) == {"scan", "age"}
+
+
+def test_the_screen_of_a_sparse_table_passes_over_what_is_too_expensive():
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((600, 6000), density=0.02, rng=rng).tolil()
+    X[:, 0] = rng.normal(size=(600, 1))
+    y = X[:, [0]].toarray()[:, 0] + X[:, 2:1500].sum(axis=1) / 2
+    selector = fs.AutoSelector("linear", costs=dict.fromkeys(range(2, 6000), 10), max_cost=2).fit(X.tocsr(), y)
+    assert selector.order_.tolist() == [0]
+    assert "for all features" not in selector.reason_
+
+
+def test_a_constant_as_the_only_affordable_feature_is_no_signal(clinic):
+    X, y, _ = clinic
+    with pytest.warns(UserWarning, match="No signal"):
+        fs.AutoSelector("linear", costs=dict.fromkeys(X, 9), max_cost=1).fit(X.assign(flat=0), y)

@@ -57,7 +57,7 @@ class CandidateScores:
         """In the average fold."""
         if not self.units.has_costs:
             return candidate.size
-        return float(np.mean([self.units.cost(self.units.free_among(features)) for features in self.sets(candidate)]))
+        return float(np.mean([self.units.cost_of(features) for features in self.sets(candidate)]))
 
     def trial(self, candidate: Candidate) -> FoldScores:
         """The candidate with the whole model."""

@@ -85,7 +85,7 @@ class SearchResult(Selection):
         )
 
     def resized(self, size: int) -> Self:
-        """The result with another of its panels as the choice."""
+        """The result, of a design that was not screened, with another of its panels as the choice."""
         if size == self.size and self.verdict != "no_signal":
             return self
         winner = self.exploration.candidate(self.method, size)
@@ -128,7 +128,7 @@ class SearchResult(Selection):
 
     def cost(self, features: np.ndarray) -> float:
         """Of the features at these positions of the design."""
-        return self.units.cost(self.units.free_among(np.searchsorted(self.positions, features)))
+        return self.units.cost_of(np.searchsorted(self.positions, features))
 
     def panel_table(self) -> pd.DataFrame:
         """For each size: the names of the features, their inner score with its interval, and if it is recommended."""
@@ -229,7 +229,8 @@ def _reason(tried: CandidateScores, winner: Candidate, kept: int, adjusted: bool
         return f"Keep all that max_cost allows: no smaller set came close enough to their inner {metric} of {on_all}."
     if winner == tried.everything:
         return f"Keep them all: no smaller set came close enough to their inner {metric} of {on_all}."
+    everything = "all features" if tried.units.lacks_none else "all the features that cost no more than max_cost"
     return (
         f"{plural(kept, 'feature')}, chosen by {winner.method}: the best trade of size for "
-        f"score, with an inner {metric} of {score[winner]:.3g} against {on_all} for all features."
+        f"score, with an inner {metric} of {score[winner]:.3g} against {on_all} for {everything}."
     )

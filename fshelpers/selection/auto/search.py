@@ -1,8 +1,9 @@
 """The search behind `AutoSelector`: a function from a design and settings to a result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import numpy as np
 from sklearn.utils import check_random_state
 
 from fshelpers.core.design import Design
@@ -82,8 +83,8 @@ def _check_budget(design: Design, max_cost: float) -> None:
             f"The features of keep cost {units.cost([]):g}, which is more than max_cost, {max_cost:g}. "
             "Raise max_cost (--max-cost), or keep fewer."
         )
-    if not units.count and not units.affords_all:
-        cheapest = units.costs[Units(replace(design, max_cost=None)).free].min()
+    cheapest = units.costs[np.setdiff1d(units.of, units.fixed)].min(initial=np.inf)
+    if not len(units.kept) and units.budget < cheapest < np.inf:
         raise ValueError(f"max_cost is {max_cost:g}, and the cheapest feature costs {cheapest:g}. Raise max_cost.")
 
 

@@ -73,7 +73,7 @@ class AutoSelector(PredictingSelector):
     order_ : ndarray of int
         Positions of the kept features, best first.
     panels_ : DataFrame
-        For each `size` up to 10 or to `max_features`, and a few beyond: the `features`, their `score` with its 95%
+        For each `size` up to 10, or `max_features` up to 30, and a few more: the `features`, their `score` with its 95%
         interval from `low` to `high`, whether the size is `recommended`, and any `cost`. A panel need not hold the
         smaller ones. The search and the tuning never saw the rows that are scored.
     estimator_ : Predictor

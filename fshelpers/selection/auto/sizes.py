@@ -1,8 +1,8 @@
 """The sizes and the budgets at which sets are scored. None depends on the target, so all folds agree on them."""
 
-import numpy as np
+from math import ceil, floor, log10
 
-from fshelpers.selection.auto.units import Units
+import numpy as np
 
 SMALL_SIZES = (1, 2, 3, 5, 10, 20)
 LARGER_SIZES = (50, 150, 400, 1000)
@@ -10,7 +10,7 @@ MOST_FEATURES = LARGER_SIZES[-1]
 EVERY_SIZE, EVERY_SIZE_WITHIN_A_BUDGET = 10, 30
 FEW_BEYOND = (15, 20)
 DENSE_SHARE = 0.25
-BUDGETS = 6
+ROUND_DIGITS = (1, 1.5, 2, 3, 5, 7)
 
 
 def panel_sizes(smallest: int, largest: int, max_features: int | None, recommended: int = 0) -> list[int]:
@@ -28,13 +28,8 @@ def dense_size(count: int) -> int:
     return int(sizes[np.abs(np.log(sizes / (DENSE_SHARE * count))).argmin()])
 
 
-def budgets(units: Units) -> list[float]:
-    """Round sums from the cheapest set to nearly the most expensive that may be bought, if costs are known."""
-    costs = units.costs[units.free]
-    if not units.has_costs or not costs.any():
-        return []
-    spent = units.cost([])
-    steps = np.geomspace(costs[costs > 0].min(), min(costs.sum(), units.budget), BUDGETS + 1)[1:-1]
-    between = {float(f"{spent + step:.2g}") for step in steps}
-    cheapest = {spent + float(costs.min()), spent + float(costs[costs > 0].min())}
-    return sorted(cheapest | {budget for budget in between if max(cheapest) < budget <= spent + units.budget})
+def round_budgets(low: float, high: float) -> list[float]:
+    """Round sums between two that are above 0, the highest first."""
+    powers = range(floor(log10(low)), ceil(log10(high)) + 1)
+    sums = [float(f"{digits}e{power}") for power in powers for digits in ROUND_DIGITS]
+    return [one for one in reversed(sums) if low < one < high]

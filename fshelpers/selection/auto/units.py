@@ -23,6 +23,8 @@ class Units:
         vary, which are ranked. A size counts the kept and the free units, and no covariate.
     costs : ndarray
         By unit. Without costs each is 1.
+    lacks_none, affords_all : bool
+        Whether the budget would pay for each unit alone, and for all together.
     budget : float
         What is left for the free units. A unit that costs more is not among them.
     """
@@ -39,6 +41,7 @@ class Units:
         self.budget = np.inf if design.max_cost is None else self.left_of(design.max_cost)
         free = np.setdiff1d(self.of[design.table.varies], self.fixed)
         self.free = free[self.costs[free] <= self.budget]
+        self.lacks_none = len(self.free) == len(free)
         self.affords_all = self.costs[free].sum() <= self.budget
         self.count = len(self.kept) + len(self.free)
 
@@ -69,6 +72,11 @@ class Units:
     def cost(self, free: Any) -> float:
         """Of the kept units and these."""
         return float(self.costs[self.kept].sum() + self.costs[np.asarray(free, dtype=np.intp)].sum())
+
+    def cost_of(self, features: Any) -> float:
+        """Of just the units that these features belong to, less the covariates."""
+        units = self.among(features)
+        return float(self.costs[units[np.isin(units, self.kept) | ~np.isin(units, self.fixed)]].sum())
 
     def left_of(self, max_cost: float) -> float:
         """What the kept units leave of a budget. A sum such as 0.1 + 0.2 must not exceed 0.3 by its rounding."""

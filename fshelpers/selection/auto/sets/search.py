@@ -102,7 +102,7 @@ class SetSearch:
         return dense / max(*map(self._support, self._sets), LEAST_EVIDENCE)
 
     def within(self, budget: float, largest: int) -> np.ndarray:
-        """The set that the evidence speaks for among those whose free units cost at most this."""
+        """The set that the evidence speaks for, of up to ten free units, among those that cost at most this."""
         sets = replace(self._moves, budget=budget).best_sets(min(largest, LARGEST_SWAPPED))
         return self._named(sets[self._best_size(sets)])
 
