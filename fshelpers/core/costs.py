@@ -1,6 +1,7 @@
 """What it costs to measure each feature, and the budget."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -14,7 +15,7 @@ USUAL_COST = 1.0
 
 def as_cost(cost: Any, name: Hashable) -> float:
     """Refuse anything but a number of 0 or more."""
-    if isinstance(cost, bool) or not isinstance(cost, Real) or not 0 <= float(cost) < np.inf:
+    if isinstance(cost, bool) or not isinstance(cost, Real | Decimal) or not 0 <= float(cost) < np.inf:
         raise ValueError(f"The cost of {name!r} is {cost!r}. Give a number of 0 or more.")
     return float(cost)
 

@@ -125,9 +125,7 @@ def _entries(costs: Any, columns: _Names, groups: _Names, encoding: str) -> list
 
 
 def _checked(name: object, cost: Any) -> float | None:
-    if pd.isna(cost) is True:
-        return None
-    return as_cost(cost, name)
+    return None if pd.isna(cost) is True else as_cost(cost, name)
 
 
 def _set_once(costs: Costs, name: str, cost: float | None, fault: str, remedy: str) -> None:

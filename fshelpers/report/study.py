@@ -57,7 +57,15 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         selector, tables, effects = _described(question, validation, plan, setting)
         facts = describe_in_units(validation) | validation.facts
         found = Findings(
-            setting, validation.verdict, validation.selected, facts, [], tables, without=without, search=SEARCH
+            setting,
+            validation.verdict,
+            validation.selected,
+            facts,
+            [],
+            tables,
+            without=without,
+            search=SEARCH,
+            panels_are_nested_by_size=True,
         )
         model = None
         if validation.verdict.has_model:
