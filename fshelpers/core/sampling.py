@@ -26,15 +26,31 @@ def sample_fold(
     If the sample may be `weighted`, a rare class gets more than its share of it, and weights that make up for that.
     """
     factors = np.ones(design.n_rows)
-    sides = []
-    for rows in fold:
-        drawn = rows if len(rows) <= most else rows[np.sort(rng.permutation(len(rows))[:most])]
-        if weighted and design.target.is_class and len(rows) > most:
-            drawn = _with_rare_classes(design.target.values, rows, drawn, factors, rng)
-        sides.append(drawn)
-    if (factors != 1).any():
-        design = replace(design, weights=factors if design.weights is None else factors * design.weights)
-    return design.split((sides[0], sides[1]))
+    train, test = (_drawn(design, rows, most, factors, rng, weighted) for rows in fold)
+    return _weighted_by(design, factors).split((train, test))
+
+
+def sample_as_coded(design: Design, most: int) -> Design:
+    """A weighted sample whose categories keep their codes, so that it still goes with the design's test rows."""
+    factors = np.ones(design.n_rows)
+    rows = _drawn(design, np.arange(design.n_rows), most, factors, np.random.RandomState(0), weighted=True)
+    return _weighted_by(design, factors).take(rows)
+
+
+def _drawn(
+    design: Design, rows: np.ndarray, most: int, factors: np.ndarray, rng: np.random.RandomState, weighted: bool
+) -> np.ndarray:
+    if len(rows) <= most:
+        return rows
+    drawn = rows[np.sort(rng.permutation(len(rows))[:most])]
+    lifts_rare_classes = weighted and design.target.is_class
+    return _with_rare_classes(design.target.values, rows, drawn, factors, rng) if lifts_rare_classes else drawn
+
+
+def _weighted_by(design: Design, factors: np.ndarray) -> Design:
+    if (factors == 1).all():
+        return design
+    return replace(design, weights=factors if design.weights is None else factors * design.weights)
 
 
 def _with_rare_classes(

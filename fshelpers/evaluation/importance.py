@@ -7,7 +7,7 @@ from scipy.sparse import issparse
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.fold import EncodedFold
 
-MOST_ROWS = 3000
+LEAST_ROWS, MOST_ROWS = 500, 3000
 MOST_REPEATS = 5
 ROWS_IN_ALL = 10_000  # over the features and the repeats, unless one pass takes more
 
@@ -17,7 +17,9 @@ def permutation_drops(fold: EncodedFold, model: Estimator, X_test: Matrix, featu
     if issparse(X_test):
         raise ValueError(f"{len(features):,} sparse features are too many to permute. Keep fewer, or drop importances.")
     rng = np.random.default_rng(0)
-    rows = np.sort(rng.permutation(fold.test.n_rows)[:MOST_ROWS])
+    rows = np.sort(
+        rng.permutation(fold.test.n_rows)[: np.clip(ROWS_IN_ALL // max(len(features), 1), LEAST_ROWS, MOST_ROWS)]
+    )
     weights = None if fold.test.weights is None else fold.test.weights[rows]
     ordered = np.unique(features)
     owners = ordered if X_test.shape[1] == len(ordered) else fold.owners(ordered)

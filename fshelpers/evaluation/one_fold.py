@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.folds import Fold
+from fshelpers.core.sampling import sample_as_coded
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.evaluation.importance import permutation_drops
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING, EncodedFold
@@ -60,6 +61,7 @@ class _FoldWork:
         self._everything = np.arange(len(fold.train.table.names))
         self._covariates: list[set[int]] = []
         self._scores: dict[tuple[str, frozenset[int]], float] = {}
+        self._waiting: list[tuple[dict[str, Any], tuple[str, frozenset[int]]]] = []
         self._tuned: dict[tuple[str, frozenset[int]], Estimator] = {}
 
     def add_selector(self, name: str, selector: Estimator, panels: Sequence[Panel] | None) -> None:
@@ -83,8 +85,8 @@ class _FoldWork:
                 features = self.fold.usable(learner.model, offered)
                 fitted = self._fit(learner, features, self._tuned.get((model_name, frozenset(features))))
                 self._record({"fold": self.number, "selector": name, "model": model_name}, *fitted, features, 0.0)
-        for row in self.result.panels:
-            row["score"] = self._scores[row["model"], row.pop("features")]
+        for row, key in self._waiting:
+            row["score"] = self._scores[key]
 
     def _add_selection(self, run: dict[str, Any], selection: Selection, seconds: float) -> None:
         learner, names = self.learners[run["model"]], self.fold.train.table.names
@@ -96,18 +98,29 @@ class _FoldWork:
             self.result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
 
     def _add_panels(self, run: dict[str, Any], selection: Selection, panels: Sequence[Panel]) -> None:
-        """A set gets a draft of the model, unless it is the selection or all features, which are scored anyway."""
-        learner = self.learners[run["model"]]
+        """A set gets a draft of the model, unless it is the selection or all features, which are scored anyway.
+
+        On a sample of many rows drafts score lower, so there every set gets one, and the sets stay comparable.
+        """
+        learner, fold = self.learners[run["model"]], self.fold
+        most = selection.max_rows or learner.sample_rows
+        is_sampled = learner.is_named and fold.train.n_rows > most
+        if is_sampled and panels:
+            fold = type(fold)(sample_as_coded(fold.train, most), fold.test, fold.metric)
+        scored_anyway = [
+            self._varying(self.fold.usable(learner.model, one)) for one in (selection.features, self._everything)
+        ]
         for panel in panels:
             features = selection.features_for(panel)
             key = run["model"], self._varying(features)
-            if key not in self._scores and key[1] != self._varying(self.fold.usable(learner.model, self._everything)):
+            row = run | panel._asdict()
+            if key[1] in scored_anyway and not is_sampled:
+                self._waiting.append((row, key))
+            else:
                 model = selection.panel_model(learner, features)
-                fitted = (
-                    self._fit(learner, features, None) if model is None else learner.draft(model, self.fold, features)
-                )
-                self._scores[key] = self.fold.score_fitted(*fitted)
-            self.result.panels.append(run | panel._asdict() | {"features": key[1]})
+                fitted = self._fit(learner, features, None) if model is None else learner.draft(model, fold, features)
+                row["score"] = fold.score_fitted(*fitted)
+            self.result.panels.append(row)
 
     def _tune_baselines(self, model_name: str, selection: Selection) -> None:
         """The first search that can tune a baseline's model does so, on the inner folds that it has at hand."""

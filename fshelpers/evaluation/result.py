@@ -67,7 +67,7 @@ class Evaluation:
         """For each `AutoSelector`, model and `size`: the nested `score`, with its 95% interval from `low` to `high`.
 
         Each fold chose its own set of that size. A named model is a draft here, as in the inner folds, unless the set
-        is the fold's own selection or all the features.
+        is the fold's own selection or all the features and the rows need no sampling.
         """
         return self.panels_by("size").astype({"size": int})
 

@@ -36,7 +36,10 @@ def make_plan(question: Question) -> Plan:
     most_rows = ROWS_IN_A_SAMPLE // 4 if quick else ROWS_IN_A_SAMPLE
     shortcuts = []
     if rows > most_rows:
-        shortcuts.append(f"Sets of features were compared on a sample of {most_rows:,} training rows.")
+        shortcuts.append(
+            f"Sets of features were compared on a sample of {most_rows:,} training rows, so "
+            "the panels may score a little below the final model."
+        )
     if quick:
         shortcuts.append("This is a quick run, with fewer folds. Its interval is wider and its choice less steady.")
     selector = AutoSelector(

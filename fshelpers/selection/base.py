@@ -50,7 +50,8 @@ class Selection:
     """The kept positions, best first; one row for each step; and a sentence on why the search ended there.
 
     A `caution` is a warning that `fit` gives. `covariates` are the positions of features that were adjusted for.
-    `panels` are other sets that the search offers, by size, each with the covariates.
+    `panels` are other sets that the search offers, by size, each with the covariates. It compared sets on at most
+    `max_rows` training rows, if the user said so.
     """
 
     order: Sequence[int] | np.ndarray | pd.Index
@@ -59,6 +60,7 @@ class Selection:
     caution: Warning | None = None
     covariates: tuple[int, ...] = ()
     panels: Mapping[int, np.ndarray] = field(default_factory=dict)
+    max_rows: int | None = None
 
     @property
     def features(self) -> np.ndarray:

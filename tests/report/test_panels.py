@@ -135,3 +135,12 @@ def test_the_members_of_a_group_have_its_substitutes():
     assert study.substitutes.query("feature == 'history'")["substitute"].tolist() == ["<b>twin</b>"]
     assert study.effects.set_index("feature").loc["age", "substitutes"] == ["<b>twin</b>"]
     assert "withheld" not in study._repr_html_()
+
+
+def test_on_many_rows_the_panels_are_scored_alike_on_a_sample():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"site": rng.choice(list("abcdef"), 3000), "dose": rng.normal(size=3000), "x": rng.random(3000)})
+    y = (X["site"] < "c") * 2.0 + X["dose"] + rng.normal(size=3000)
+    result = fs.evaluate(X, y, fs.AutoSelector("linear", max_rows=200), cv=3, n_repeats=1)
+    assert result.panels["score"][1] == pytest.approx(result.panels["score"][2], abs=0.005)
+    assert result.summary["score"][0] - 0.03 < result.panels["score"][1] < result.summary["score"][0]

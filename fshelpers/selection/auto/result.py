@@ -48,7 +48,6 @@ class SearchResult(Selection):
     design: Design
     positions: np.ndarray
     exploration: Exploration
-    max_rows: int | None
 
     @classmethod
     def of(cls, design: Design, exploration: Exploration, winner: Candidate, max_rows: int | None) -> Self:
