@@ -26,7 +26,7 @@ MANY_TIMES = 10
 LEAST_STEP = 1.3  # from one size that is scored to the next
 LEAST_LEAD = 0.01  # of the improvement over the baseline, by which a candidate must beat the favoured one
 CLEAR_LEAD, VERY_CLEAR_LEAD = 1.0, 2.0  # standard errors, likewise. The latter where the rows give no second test
-LEVEL_OF_A_LARGER_SET = 0.05
+LEVEL_OF_A_LARGER_SET = 0.025  # one-sided, as the end of a 95% interval is
 # The evidence for many small effects over that for a few large ones, from which many features are proposed.
 DENSE, DENSE_WITHIN_A_BUDGET = 1.25, 0.5
 
