@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
-from fshelpers.models.wording import as_shown, metric_label
+from fshelpers.models.wording import as_shown, is_loss, metric_label
 from fshelpers.plots.bars import name_the_rows
 from fshelpers.plots.curves import size_axis
 from fshelpers.plots.labels import compact_ticks, wrapped
@@ -76,4 +76,4 @@ def draw_costs(axes: Axes, panels: pd.DataFrame, budgets: pd.DataFrame, metric: 
     compact_ticks(axes.yaxis)
     axes.set(title="Nested score by cost, with 95% intervals", xlabel="cost of the features")
     axes.set_ylabel(wrapped(metric_label(metric), 30))
-    axes.legend()
+    axes.legend(loc="upper right" if is_loss(metric) else "lower right")
