@@ -174,7 +174,8 @@ def test_a_perfect_marker_is_enough():
     X, rng = normal(60, 20)
     y = np.arange(60) % 2
     X = X.assign(x0=np.where(y, 1, -1) * (0.05 + rng.exponential(size=60)), x1=X["x1"] + 3 * y, x2=X["x2"] + 3 * y)
-    assert kept(fs.AutoSelector().fit(X, y)) == {"x0"}
+    selector = fs.AutoSelector().fit(X, y)
+    assert kept(selector) == {"x0"} and all("x0" in names for names in selector.panels_["features"])
 
 
 def test_more_tolerance_buys_fewer_features_from_a_named_model():

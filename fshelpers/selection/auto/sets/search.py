@@ -23,7 +23,8 @@ LARGEST_GROWN = 30
 LOOK_AHEAD = 2  # sizes, since a pair may help where neither half does
 MOST_CURVED_FIXED = 30
 MOST_ROWS_FOR_DENSE = 2000
-LEAST_LUCK = 2.0  # nats for each unit, however few are left to choose from
+# Nats for each unit, however few are left to choose from. Less where the noise is known and need not be normal.
+LEAST_LUCK, LEAST_LUCK_WITH_UNIT_NOISE = 2.0, 1.0
 LEAST_EVIDENCE = 3.0  # nats
 PRIOR_POWER = 3.0  # the prior odds of a unit fall as this power of its place in the ranking
 PRIOR_OFFSET = 2
@@ -81,7 +82,7 @@ class SetSearch:
 
     def good(self, size: int) -> np.ndarray:
         """As `best`, from a shorter search, and in no order. It serves in inner folds, which need only a few sizes."""
-        units = self._marker if size == 1 and self._marker else self._moves.good_set(min(size, LARGEST_SWAPPED))
+        units = self._marker if size and self._marker else self._moves.good_set(min(size, LARGEST_SWAPPED))
         return self._listed[sorted(self._moves.grown_to(units, min(size, LARGEST_GROWN)))]
 
     def supported_size(self, largest: int) -> int:
@@ -99,7 +100,8 @@ class SetSearch:
         if not self._rows.wide or len(self._rows.X) > MOST_ROWS_FOR_DENSE:
             return 0.0
         dense = dense_evidence(self._rows.X, self._is_fixed, self._criterion.response)
-        return dense / max(*map(self._support, self._sets), LEAST_EVIDENCE)
+        sets = self._sets if self._marker is None else self._moves.best_sets(LARGEST_SWAPPED)
+        return dense / max(*map(self._support, sets), LEAST_EVIDENCE)
 
     def within(self, budget: float, largest: int) -> np.ndarray:
         """The set that the evidence speaks for, of up to ten free units, among those that cost at most this."""
@@ -122,8 +124,11 @@ class SetSearch:
 
     @cached_property
     def _sets(self) -> list[Set]:
-        sets = self._moves.best_sets(LARGEST_SWAPPED)
-        return sets if self._marker is None else [sets[0], self._marker, *sets[2:]]
+        """By size. Larger sets grow from a perfect marker, if there is one."""
+        if self._marker is None:
+            return self._moves.best_sets(LARGEST_SWAPPED)
+        sizes = range(1, LARGEST_SWAPPED + 1)
+        return [frozenset(), *dict.fromkeys(self._moves.grown_to(self._marker, size) for size in sizes)]
 
     @cached_property
     def _marker(self) -> Set | None:
@@ -137,7 +142,8 @@ class SetSearch:
         """The evidence, less the log of the number of sets of that size: the best of them gains that much by luck."""
         if units not in self._supports:
             count = len(self._units.free)
-            luck = sum(max(log((count - taken) / (taken + 1)), LEAST_LUCK) for taken in range(len(units)))
+            least = LEAST_LUCK_WITH_UNIT_NOISE if self._criterion.response.unit_noise else LEAST_LUCK
+            luck = sum(max(log((count - taken) / (taken + 1)), least) for taken in range(len(units)))
             self._supports[units] = self._criterion.evidence_in_turn(self._moves.best_first(units)) - luck
         return self._supports[units]
 
