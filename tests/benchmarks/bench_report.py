@@ -92,6 +92,7 @@ def measure(name, old, folder):
     source = make(folder)
     commands = [(old, source), (earlier.ROOT, source), *([(earlier.ROOT, source, "--quick")] if is_small else [])]
     runs = np.array([[report(*command) for command in commands] for _ in range(TURNS if is_small else 1)])
+    print(name, runs[:, :, 0].round(1).tolist(), file=sys.stderr)
     cells = [
         "fails" if np.isnan(seconds) else f"{seconds:.1f} s, {memory:.1f} GB, {kept:.0f} kept"
         for seconds, memory, kept in np.median(runs, axis=0)
