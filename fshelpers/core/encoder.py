@@ -62,10 +62,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.owners_ = np.repeat(np.arange(self.n_features_in_), widths)
         spread = self.unscaled(table)
         self._centre = np.average(spread, axis=0, weights=weights)
-        own = np.average((spread - self._centre) ** 2, axis=0, weights=weights)
+        is_constant = np.ptp(spread, axis=0) == 0
+        spread -= self._centre
+        own = np.average(np.square(spread, out=spread), axis=0, weights=weights)
         shared = np.where(table.categorical[self.owners_], np.bincount(self.owners_, own)[self.owners_], 0)
         deviation = np.sqrt(np.where(shared > 0, shared, own * widths[self.owners_]))
-        varies = (np.ptp(spread, axis=0) > 0) & (deviation > 0)
+        varies = ~is_constant & (deviation > 0)
         self._factor = np.divide(1.0, deviation, out=np.zeros_like(deviation), where=varies)
         return self
 
@@ -139,7 +141,8 @@ def _imputed_values(values: np.ndarray, weights: np.ndarray | None = None) -> tu
 
 def _bounds_against_wild_values(table: Table, medians: np.ndarray) -> dict[int, tuple[float, float]]:
     """By position. Wild values are a few among many that differ, so a number that is mostly zero has none."""
-    distances = np.abs(table.values - medians.astype(table.values.dtype))
+    distances = table.values - medians.astype(table.values.dtype)
+    np.abs(distances, out=distances)
     farthest = np.fmax.reduce(distances, axis=0)
     far, differing = (distances > farthest / GREAT_LEAP).sum(axis=0), (distances > 0).sum(axis=0)
     bounds = {}

@@ -46,6 +46,20 @@ def in_processes(work: Callable[[Any], Result], items: Sequence[Any], n_jobs: in
     return [results[number] for number in range(len(items))]
 
 
+def in_this_process(
+    work: Callable[[Any], Result], items: Sequence[Any], n_jobs: int | None, label: str
+) -> list[Result]:
+    """As `in_processes`, but in threads, for work on data of which a copy for each worker would be too much."""
+    global _spare_until
+    if not (workers := _worker_count(n_jobs)):
+        return in_processes(work, items, n_jobs, label)
+    end_workers()
+    _spare_until = 0.0
+    with _as_one_of(workers + 1):
+        finished = Parallel(workers + 1, backend="threading", return_as="generator")(map(delayed(work), items))
+        return list(progress(finished, label=label, total=len(items)))
+
+
 def with_spare_workers(work: Callable[[Any], Result], items: Sequence[Any], label: str) -> list[Result]:
     """The same for work that is too short to start a worker for. Those of the last `workers_importing` may help.
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.folds import GROUPS_OR_TIME, Fold, run_forward
-from fshelpers.core.processes import in_processes
+from fshelpers.core.processes import in_processes, in_this_process
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sparse import SparseTable
 from fshelpers.core.types import CrossValidation, Estimator, Scoring, Seed
@@ -20,6 +20,8 @@ from fshelpers.models.sparse import SparseFold
 from fshelpers.selection.base import BaseSelector
 
 Result = TypeVar("Result")
+
+MOST_CELLS_TO_COPY = 10_000_000  # beyond this, compiled code does nearly all the work, and threads are as quick
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class OuterFolds:
     def each(self, work: Callable[[int, EncodedFold], Result], n_jobs: int | None, label: str) -> list[Result]:
         """Do ``work(number, fold)`` in every fold, on `n_jobs` cores or through the active joblib back end."""
         with ignoring(RARE_CLASS_WARNINGS):
-            return in_processes(partial(self._in_fold, work), range(len(self.folds)), n_jobs, label)
+            share = in_this_process if self.design.table.values.size > MOST_CELLS_TO_COPY else in_processes
+            return share(partial(self._in_fold, work), range(len(self.folds)), n_jobs, label)
 
     def _in_fold(self, work: Callable[[int, EncodedFold], Result], number: int) -> Result:
         kind = SparseFold if isinstance(self.design.table, SparseTable) else EncodedFold

@@ -17,6 +17,7 @@ from fshelpers.models.tasks import task_of
 
 ALL_COLUMNS = "all columns"
 GUESSING = "guessing"
+MOST_CELLS_IN_DOUBLE_PRECISION = 10_000_000  # standardised values lose nothing that matters in single precision
 
 
 class EncodedFold:
@@ -55,7 +56,9 @@ class EncodedFold:
 
     @cached_property
     def _encoded(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._encoder.transform(self.train.table), self._encoder.transform(self.test.table)
+        kind = np.float32 if self.train.table.values.size > MOST_CELLS_IN_DOUBLE_PRECISION else float
+        train, test = (self._encoder.transform(part.table).astype(kind, copy=False) for part in (self.train, self.test))
+        return train, test
 
     def usable(self, model: str | Estimator, features: np.ndarray) -> np.ndarray:
         """Those of the features that the model can be given: all, unless the table is sparse."""

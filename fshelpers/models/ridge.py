@@ -38,6 +38,7 @@ class _Decomposition:
         real = values > max(values[-1], 0) * np.finfo(X.dtype).eps * 10
         self.values = values[real].astype(float)
         self.axes = weighted.T @ (vectors[:, real] / np.sqrt(values[real])) if wide else vectors[:, real]
+        del weighted  # on many rows, this and the next are the largest arrays of a fit
         self.scores = centred @ self.axes
         self.moments = self.scores.T @ (weights[:, None] * (Y - self.mean)).astype(X.dtype)
 

@@ -102,7 +102,9 @@ def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool 
     labels = task.responses(rows)
     inputs = rows.X if len(columns) == width else rows.X[:, columns]
     if to_keep:
-        inputs = np.array([microaggregated(column) for column in inputs.T]).T
+        given, inputs = inputs, np.empty(inputs.shape, order="F")
+        for column, values in enumerate(given.T):
+            inputs[:, column] = microaggregated(values)
     booster = lightgbm.Booster(settings, lightgbm.Dataset(inputs, labels, weight=rows.weights, params=settings))
     for _ in range(rounds):
         booster.update()
