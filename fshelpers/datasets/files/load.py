@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+import pyarrow as pa
+
 from fshelpers.core.messages import check_choice, check_count
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.assemble import assemble
@@ -144,6 +146,7 @@ def load_table(
     name = Path(str(source)).name if is_path(source) else "table"
     data = assemble(name, sampled(table, choices, max_rows), choices, keep_index=not is_path(source))
     data = replace(data, reading=replace(reading_of(data), options=found, key=tuple(map(str, as_list(key)))))
+    pa.default_memory_pool().release_unused()  # Arrow would hold on to all that reading took
     return _in_place_of(source, data) if isinstance(source, Dataset) else data
 
 

@@ -172,7 +172,10 @@ class AutoSelector(PredictingSelector):
     def search_design(self, design: Design) -> SearchResult:
         """The result of the search. The selector itself stays as it is."""
         design = self._own_design(design)
-        return search_features(design, clone(self).search_settings).with_roles(design)  # a clone has its own generators
+        found = search_features(design, clone(self).search_settings)  # a clone has its own generators
+        for inner in found.exploration.tried.orders:
+            inner.release()
+        return found.with_roles(design)
 
     def _search(self, design: Design, **more: Any) -> SearchResult:
         """`more` may hold what was `found` already, and a table of its `panels`."""

@@ -114,6 +114,11 @@ class Orders:
         """How many units a selector keeps when it is left to decide."""
         return len(self._units.kept) + len(self._ranked(method))
 
+    def release(self) -> None:
+        """Let go of the encoded rows and the searches, which are worked out again if they are needed."""
+        self._searches.clear()
+        vars(self).pop("_encoded", None)
+
     @cached_property
     def _encoded(self) -> tuple[TrainingRows, np.ndarray]:
         """The rows on the target's scale, and the unit that owns each column."""
