@@ -23,7 +23,7 @@ from fshelpers.datasets.generators import make_planted
 from tests.benchmarks import earlier
 from tests.benchmarks.timing import hardware, print_table
 
-TURNS = 3  # on a table that takes seconds
+TURNS = 2  # on a table that takes seconds
 
 
 def reference(name):
