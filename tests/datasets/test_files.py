@@ -433,7 +433,7 @@ def test_genotypes_stay_apart_among_other_labels_and_when_rare(cells, read):
 
 @pytest.mark.parametrize(
     ("word", "slips"),
-    [("OK", ["ok", "Ok"]), ("UK", ["uk"] * 3), ("Fall", ["FAll"] * 2), ("No", ["NO"] * 9), ("PhD", ["PHD", "Phd"] * 2)],
+    [("OK", ["ok", "Ok"]), ("UK", ["uk"] * 3), ("Fall", ["FAll"] * 2), ("No", ["NO"] * 9), ("PhD", ["PHD", "Phd"] * 3)],
 )
 def test_spellings_of_a_short_word_are_one_label(word, slips, read):
     for others in ([], ["other"]):

@@ -301,3 +301,29 @@ def test_the_encoding_of_an_arff_file_is_not_forced_on_a_later_statistical_one(s
     first.write_text("@relation r\n@attribute x {café,tea}\n@attribute y numeric\n@data\ncafé,1\ntea,2\n", "latin-1")
     data = fs.load_table(first, encoding="latin-1")
     assert listed(read_again(saved("sav", ["café", "tea"]), data, "x").X["x"]) == ["café", "tea"]
+
+
+def test_a_far_count_of_months_costs_its_own_cell_only(saved, file):
+    data = fs.load_table(saved("dta", [720, 729] * 3, variable_format={"x": "%tm"}), keep="x")
+    later = read_again(file("x\n720\n9999\n729\n99999\n"), data, "x")
+    assert listed(later.X["x"]) == [data.X["x"].iloc[0], None, data.X["x"].iloc[1], None]
+    assert "cannot be read as a date" in later.notes[0]
+
+
+def test_a_target_of_codes_is_read_from_its_labels_in_any_spelling(saved, file):
+    path = saved("sav", list(range(1, 26)) * 6, variable_value_labels={"x": {1: "low", 25: "high"}})
+    data = fs.load_table(path, "x", task="classify")
+    assert read_again(file("x\nlow\n2\nHigh.\nLOW\n"), data, [], target=True).y.tolist() == [1, 2, 25, 1]
+
+
+def test_a_later_label_does_not_turn_a_missing_code_into_a_class(saved):
+    data = fs.load_table(saved("sav", [*range(1, 26), 99] * 6, missing_ranges={"x": [99]}), "x", task="classify")
+    later = saved("sav", [1, 99, 2], "later", variable_value_labels={"x": {99: "Refused"}})
+    assert read_again(later, stored(data), [], target=True).y.dropna().tolist() == [1, 2]
+
+
+def test_the_label_of_a_missing_code_may_differ_from_an_answer_in_case_alone(saved, file):
+    labels = {"x": {1: "Yes", 3: "Not sure", 8: "Refused", 9: "Not Sure"}}
+    data = fs.load_table(saved("sav", [1, 3, 8, 9] * 6, variable_value_labels=labels, missing_ranges={"x": [8, 9]}))
+    later = read_again(file("x\nYes\nNot sure\nNot Sure\nRefused.\n"), stored(data), "x")
+    assert listed(later.X["x"]) == ["Yes", "Not sure", None, None]

@@ -12,7 +12,7 @@ from fshelpers.core.design import Design
 from fshelpers.models.rows import TrainingRows
 from fshelpers.selection.auto.sets.criterion import EFFECT_VARIANCES, Criterion, dense_evidence
 from fshelpers.selection.auto.sets.moves import Moves
-from fshelpers.selection.auto.sets.response import Response
+from fshelpers.selection.auto.sets.response import WorkingResponse
 from fshelpers.selection.auto.sets.terms import flexible_terms
 from fshelpers.selection.auto.units import affordable_head
 
@@ -32,7 +32,7 @@ def small_problem(seed, outputs=1):
     X = rng.normal(size=(60, 7))
     Y = (X[:, 0] * X[:, 1] + X[:, 2] + X[:, 6])[:, None] + rng.normal(size=(60, outputs))
     Y -= Y.mean(axis=0)
-    response = Response(Y, np.ones(60), (Y**2).sum(), 60, outputs, unit_noise=False)
+    response = WorkingResponse(Y, np.ones(60), (Y**2).sum(), 60, outputs, unit_noise=False)
     return flexible_terms(np.hsplit(X, 7), np.zeros(7), response), response
 
 
@@ -78,7 +78,7 @@ def test_the_dense_evidence_is_that_of_a_normal_distribution():
     X = rng.normal(size=(30, 80))
     X -= X.mean(axis=0)
     y = X.sum(axis=1) / 5
-    response = Response(y[:, None], np.ones(30), y @ y, 30, 1, unit_noise=True)
+    response = WorkingResponse(y[:, None], np.ones(30), y @ y, 30, 1, unit_noise=True)
     kernel = X @ X.T * 30 / (X**2).sum()
     likelihoods = [multivariate_normal(cov=np.eye(30) + one * kernel).logpdf(y) for one in np.logspace(-2, 1.5, 12)]
     expected = max(likelihoods) - multivariate_normal(cov=np.eye(30)).logpdf(y)
@@ -107,7 +107,7 @@ def test_rows_of_one_subject_count_for_less():
     subjects = np.arange(200) // 10
     y = rng.normal(size=20)[subjects] + 0.1 * rng.normal(size=200)
     designs = Design.read(X, y), Design.read(X, y, groups=subjects)
-    alone, grouped = (Response.of(TrainingRows.of(X.to_numpy(), one), one, "r2").rows for one in designs)
+    alone, grouped = (WorkingResponse.of(TrainingRows.of(X.to_numpy(), one), one, "r2").rows for one in designs)
     assert alone == 200 and grouped == pytest.approx(20, rel=0.1)
 
 

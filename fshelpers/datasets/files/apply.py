@@ -8,7 +8,7 @@ import pandas as pd
 
 from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone
 from fshelpers.datasets.files.formats.stored_times import from_stata
-from fshelpers.datasets.files.labels import LabelFinder, is_numeral
+from fshelpers.datasets.files.labels import LabelFinder, folded, is_numeral
 from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS, is_gap, is_in_unit, leading_number, parse_clock
 from fshelpers.datasets.files.plain import typed_numbers, without_codes
 from fshelpers.datasets.files.reading import ColumnReading, Label
@@ -58,8 +58,9 @@ def _unmarked(reading: ColumnReading, written: WrittenColumn) -> list[str]:
     marks = set(reading.declared_missing) - {code for code, _ in reading.value_labels}
     if not marks:
         return texts
-    folded, known = {mark.casefold() for mark in marks}, {*map(str, reading.labels), *dict(reading.value_labels)}
-    return ["" if text in marks or (text.casefold() in folded and text not in known) else text for text in texts]
+    known = {*map(str, reading.labels), *dict(reading.value_labels)}
+    loosely = set(map(folded, marks)) - set(map(folded, known))
+    return ["" if text in marks or folded(text) in loosely else text for text in texts]
 
 
 def _numbers(reading: ColumnReading, written: WrittenColumn) -> Parsed:
@@ -132,10 +133,8 @@ def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     texts = [texts[spot] for spot in present]
     if not look_like_dates(texts):
         numbers = _numbers(reading, written)
-        if reading.period and not (np.abs(numbers.values) > MOST_PERIODS).any():
-            periods = pd.DatetimeIndex(from_stata(pd.Series(numbers.values), reading.period))
-            if not (periods.year > LAST_YEAR).any():
-                return Parsed(periods, numbers.unreadable)
+        if reading.period and (periods := _periods(numbers, reading.period, written)):
+            return periods
         if not np.isnan(numbers.values).all() and (dated := dates_in_numbers(numbers.values, day_numbers=True)):
             return Parsed(dated[0], numbers.unreadable)
     by_order = written.dates(texts)
@@ -148,6 +147,16 @@ def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     lookup[present] = np.arange(len(present))
     values = dates.insert(len(dates), pd.NaT)[lookup[written.spots]]
     return Parsed(values, present[dates.isna()].tolist(), orders=orders)
+
+
+def _periods(numbers: Parsed, period: str, written: WrittenColumn) -> Parsed | None:
+    """Stata's counts of weeks, months and the like. None if most of the numbers are too large for that."""
+    counts = pd.Series(numbers.values)
+    dates = pd.DatetimeIndex(from_stata(counts.where(counts.abs() <= MOST_PERIODS), period))
+    too_large = counts.notna().to_numpy() & ~(dates.year <= LAST_YEAR)
+    if 2 * too_large.sum() > counts.count():
+        return None
+    return Parsed(dates.where(~too_large), sorted({*numbers.unreadable, *written.spots[too_large].tolist()}))
 
 
 def _labels(reading: ColumnReading, written: WrittenColumn) -> Parsed:

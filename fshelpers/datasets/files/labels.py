@@ -23,7 +23,7 @@ _ALLELES = re.compile(r"[a-z]|(?:([a-z])\d?[/|]?\1\d?[ ;]?)+", re.IGNORECASE)
 # Two alleles with a name, as in WT/wt.
 _NAMED_ALLELES = re.compile(r"([a-z]\w{1,2})[/|]\1", re.IGNORECASE)
 # Short codes of mixed case, such as Ab, ABc, AbCd and WT/ko. Either their case is their meaning, or it is a slip.
-_ROWS_OF_A_CODE = 3
+_ROWS_OF_A_CODE, _SHARE_OF_A_CODE = 3, 0.05
 _MIXED_CODE = re.compile(
     r"[A-Z][a-z]|[A-Z]{2}[a-z]|(?=.*[a-z][A-Z])\w{2,4}|[A-Z]{2,3}[/|][a-z]{2,3}|[a-z]{2,3}[/|][A-Z]{2,3}"
 )
@@ -53,7 +53,7 @@ def merge_spellings(texts: list[str], counts: np.ndarray) -> tuple[list[str], li
     notes = []
     if merged := {f"{text!r} as {label!r}": None for text, label in zip(texts, labels, strict=True) if text != label}:
         notes.append(f"read {', '.join(merged)}")
-    if len(set(map(_folded, labels))) < len(set(labels)):
+    if len(set(map(folded, labels))) < len(set(labels)):
         notes.append("labels that differ only in letter case are kept apart, as genotypes must be")
     return labels, notes
 
@@ -61,19 +61,20 @@ def merge_spellings(texts: list[str], counts: np.ndarray) -> tuple[list[str], li
 def _are_codes(key: str, rows: Counter[str]) -> bool:
     """Whether spellings that differ in case, each with its number of `rows`, are codes and not one word.
 
-    A spelling of one or two rows is a slip, unless the spellings are alleles or are all four of AB, Ab, aB and ab.
+    A rare spelling is a slip, unless the spellings are alleles or are all four of AB, Ab, aB and ab.
     """
     if _NAMED_ALLELES.fullmatch(key):
         return True
     if key in _SHORT_WORDS or not any(map(_MIXED_CODE.fullmatch, rows)):
         return False
-    return sum(count >= _ROWS_OF_A_CODE for count in rows.values()) > 1 or (len(key) == 2 and len(rows) == 4)
+    least = max(_ROWS_OF_A_CODE, _SHARE_OF_A_CODE * rows.total())
+    return sum(count >= least for count in rows.values()) > 1 or (len(key) == 2 and len(rows) == 4)
 
 
 def case_sensitive(labels: Collection[str]) -> tuple[str, ...]:
     """The labels that a cell in another letter case must not be taken for."""
-    spellings = Counter(map(_folded, labels))
-    return tuple(label for label in labels if spellings[_folded(label)] > 1 or _NAMED_ALLELES.fullmatch(label))
+    spellings = Counter(map(folded, labels))
+    return tuple(label for label in labels if spellings[folded(label)] > 1 or _NAMED_ALLELES.fullmatch(label))
 
 
 class LabelFinder:
@@ -130,21 +131,22 @@ def plain_digits(text: str) -> str:
     return sign + whole + fraction.replace(",", ".").rstrip(".")
 
 
+def folded(text: str) -> str:
+    """Without letter case or a final full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text
+
+
 def _without_stop(text: str) -> str:
     return text.rstrip(".") or text
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text
-
-
 def _family(texts: Iterable[str]) -> dict[str, str]:
-    folded = {_folded(text) for text in texts} - {""}
-    return next((family for family in _FAMILIES if folded and folded <= set(family)), {})
+    words = {folded(text) for text in texts} - {""}
+    return next((family for family in _FAMILIES if words and words <= set(family)), {})
 
 
 def _key(text: str, family: dict[str, str]) -> str:
     """What the spellings of one label have in common."""
-    if _folded(text) in family:
-        return family[_folded(text)]
-    return _without_stop(text) if _ALLELES.fullmatch(_without_stop(text)) else _folded(text)
+    if folded(text) in family:
+        return family[folded(text)]
+    return _without_stop(text) if _ALLELES.fullmatch(_without_stop(text)) else folded(text)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fshelpers.core.messages import some_of
-from fshelpers.datasets.files.labels import LabelFinder, is_numeral, plain_digits
+from fshelpers.datasets.files.labels import LabelFinder, folded, is_numeral, plain_digits
 from fshelpers.datasets.files.plain import without_codes
 from fshelpers.datasets.files.reading import ColumnReading
 
@@ -81,7 +81,11 @@ def as_codes(reading: ColumnReading, texts: list[str]) -> list[str]:
         for code, label in value_labels.items()
         if label and uses[label] == 1 and (reading.holds_labels or not (is_numeral(label) or label in value_labels))
     }
-    return [codes.get(plain_digits(text), text) for text in texts] if codes else texts
+    if not codes:
+        return texts
+    finder = LabelFinder([*codes, *value_labels, *reading.declared_missing], reading.exact)
+    spelt = [plain_digits(text) if is_numeral(text) else str(finder.find(text) or text) for text in texts]
+    return [codes.get(label, text) for label, text in zip(spelt, texts, strict=True)]
 
 
 def label_of(code: str, value_labels: dict[str, str]) -> str:
@@ -100,10 +104,11 @@ def declared_missing(reading: ColumnReading, stored: np.ndarray) -> np.ndarray:
 
 
 def _marks_missing(reading: ColumnReading, code: str, label: str) -> bool:
-    """A later label can make a category of a code that was declared missing, but never a measurement."""
-    if label.casefold() in map(str.casefold, reading.declared_missing):
+    """A later label can make a category of a code that was declared missing, unless the values are the codes."""
+    if folded(label) in map(folded, reading.declared_missing):
         return True
-    return reading.kind == "number" and is_numeral(code) and _is_declared_missing(reading, code)
+    values_are_codes = reading.kind == "number" or reading.keeps_codes
+    return values_are_codes and is_numeral(code) and _is_declared_missing(reading, code)
 
 
 def _is_declared_missing(reading: ColumnReading, numeral: str) -> bool:

@@ -115,6 +115,6 @@ def _declared(column: pd.Series, is_numeric: bool, labelled: dict, missing: list
         elif label:
             value_labels[text] = label
     in_use = [*value_labels.values(), *(column.dropna().unique() if not is_numeric else ())]
-    valid = {tidy(str(text)).casefold() for text in in_use}
-    marks += [label for label in labels_of_marks if label.casefold() not in valid]
+    valid = {tidy(str(text)) for text in in_use}
+    marks += [label for label in labels_of_marks if label not in valid]
     return Declared(value_labels, tuple(marks), tuple(ranges))

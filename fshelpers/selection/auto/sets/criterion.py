@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import cholesky, orth, solve_triangular
 
 from fshelpers.selection.auto.sets._factorising import fits_of_additions
-from fshelpers.selection.auto.sets.response import Response
-from fshelpers.selection.auto.sets.terms import Terms
+from fshelpers.selection.auto.sets.response import WorkingResponse
+from fshelpers.selection.auto.sets.terms import Basis
 
 LEAST_LEFT = 1e-9  # of the sum of squares
 EFFECT_VARIANCES = np.array([1.0, 0.25, 0.06]) ** 2  # multiples of the prior's
@@ -22,7 +22,7 @@ class Criterion:
     Evidence is in nats, against the set that has those others alone.
     """
 
-    def __init__(self, terms: Terms, count: int, response: Response) -> None:
+    def __init__(self, terms: Basis, count: int, response: WorkingResponse) -> None:
         self.count = count
         self.response = response
         root = np.sqrt(response.weights)[:, None]
@@ -86,7 +86,7 @@ def log_fit(explained: np.ndarray, rows: float, total: float) -> np.ndarray:
     return explained / 2 if total == np.inf else -rows / 2 * np.log(np.maximum(1 - explained / total, LEAST_LEFT))
 
 
-def dense_evidence(X: np.ndarray, fixed: np.ndarray, response: Response) -> float:
+def dense_evidence(X: np.ndarray, fixed: np.ndarray, response: WorkingResponse) -> float:
     """The evidence that every column has a small effect, beyond the `fixed` ones. No choice can flatter it."""
     root = np.sqrt(response.weights)[:, None]
     known = orth(np.hstack([root, root * X[:, fixed]]))

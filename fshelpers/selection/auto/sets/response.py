@@ -16,7 +16,7 @@ MOST_OUTPUTS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Response:
+class WorkingResponse:
     """Centred outputs `Y` and their `weights`.
 
     Attributes

@@ -12,9 +12,9 @@ from fshelpers.core.design import Design
 from fshelpers.models.rows import TrainingRows
 from fshelpers.selection.auto.sets.criterion import Criterion, dense_evidence
 from fshelpers.selection.auto.sets.moves import Moves, Set
-from fshelpers.selection.auto.sets.response import Response
+from fshelpers.selection.auto.sets.response import WorkingResponse
 from fshelpers.selection.auto.sets.shortlist import shortlist
-from fshelpers.selection.auto.sets.terms import LEADING_UNITS, Terms, flexible_terms, linear_terms, with_differences
+from fshelpers.selection.auto.sets.terms import LEADING_UNITS, Basis, flexible_terms, linear_terms, with_differences
 from fshelpers.selection.auto.size_rule import SizeRule
 from fshelpers.selection.auto.units import Units
 
@@ -56,7 +56,7 @@ class SetSearch:
         self._rows, self._is_fixed = rows, np.isin(owners, units.fixed)
         self._supports: dict[Set, float] = {}
         leading = np.isin(owners, [*units.fixed, *order[:LEADING_UNITS]])
-        response = Response.of(rows.with_columns(leading), design, metric)
+        response = WorkingResponse.of(rows.with_columns(leading), design, metric)
         listed, pairs = shortlist(rows.X, owners, order, leading, response, flexible)
         self._listed = pd.unique(np.concatenate([listed, units.cheap_ones(order)]))
         number = {unit: place for place, unit in enumerate(self._listed.tolist())}
@@ -209,7 +209,7 @@ def _are_apart(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return (one.min(axis=0) > other.max(axis=0)) | (other.min(axis=0) > one.max(axis=0))
 
 
-def _redundancy(terms: Terms) -> np.ndarray:
+def _redundancy(terms: Basis) -> np.ndarray:
     """Units by units, in nats. Evidence charges little for a near-copy, which could then fill a place for nothing."""
     firsts = terms.leading
     firsts = firsts / np.maximum(np.linalg.norm(firsts, axis=0), 1e-12)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
-from fshelpers.selection.auto.sets.response import Response
+from fshelpers.selection.auto.sets.response import WorkingResponse
 
 MOST_UNITS = 48
 LEVEL = 0.05  # for the best of all features, or of all pairs
@@ -23,7 +23,7 @@ class Shortlist(NamedTuple):
 
 
 def shortlist(
-    X: np.ndarray, owners: np.ndarray, order: np.ndarray, leading: np.ndarray, response: Response, products: bool
+    X: np.ndarray, owners: np.ndarray, order: np.ndarray, leading: np.ndarray, response: WorkingResponse, products: bool
 ) -> Shortlist:
     """`order` has the units that may be chosen, best first, and `leading` marks the columns of a first model.
 
@@ -49,7 +49,7 @@ def shortlist(
     return Shortlist(np.array(list(dict.fromkeys(units)), dtype=np.intp), pairs)
 
 
-def _standardised(outputs: np.ndarray, response: Response) -> np.ndarray:
+def _standardised(outputs: np.ndarray, response: WorkingResponse) -> np.ndarray:
     """The principal components, scaled so that the square of a unit vector's product with each is about chi-squared."""
     axes = np.linalg.svd(outputs, full_matrices=False)[0][:, : min(response.outputs, MOST_SCANNED_OUTPUTS)]
     return (axes * np.sqrt(response.rows)).astype(np.float32)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from fshelpers.selection.auto.sets.response import Response
+from fshelpers.selection.auto.sets.response import WorkingResponse
 
 LINE, CURVE, PRODUCT = 2.0, 0.3, 0.2
 WAVES = np.arange(1, 4)  # cosines of a number's rank, with this many half waves
@@ -19,7 +19,7 @@ MOST_PAIRS = 24
 LEADING_UNITS = 8
 
 
-class Terms(NamedTuple):
+class Basis(NamedTuple):
     """Rows by terms, and the two units that each needs. Both are the same unless it belongs to a pair.
 
     `pairs` are the units that have a term in common, the likeliest first.
@@ -43,13 +43,13 @@ class _Unit(NamedTuple):
     factors: np.ndarray
 
 
-def linear_terms(blocks: list[np.ndarray], response: Response) -> Terms:
+def linear_terms(blocks: list[np.ndarray], response: WorkingResponse) -> Basis:
     """`blocks` has the encoded columns of each unit. Units are numbered by their places there."""
     values, owners = _side_by_side([_condensed(LINE * block) for block in blocks], response)
-    return Terms(values, owners, owners, [])
+    return Basis(values, owners, owners, [])
 
 
-def flexible_terms(blocks: list[np.ndarray], log_prior: np.ndarray, response: Response) -> Terms:
+def flexible_terms(blocks: list[np.ndarray], log_prior: np.ndarray, response: WorkingResponse) -> Basis:
     """As `linear_terms`. The pairs are those whose products best explain what the likeliest units leave."""
     units = [_unit(block, response) for block in blocks]
     values, owners = _side_by_side([unit.terms for unit in units], response)
@@ -57,15 +57,15 @@ def flexible_terms(blocks: list[np.ndarray], log_prior: np.ndarray, response: Re
     leading = np.isin(owners, np.argsort(-log_prior, kind="stable")[:LEADING_UNITS])
     pairs = _likeliest_pairs(factors, factor_owners, response.residuals(values[:, leading]), log_prior, response)
     if not pairs:
-        return Terms(values, owners, owners, [])
+        return Basis(values, owners, owners, [])
     each = [factors[:, factor_owners == unit] for unit in range(len(units))]
     products = [(each[one][:, :, None] * each[other][:, None, :]).reshape(len(values), -1) for one, other in pairs]
     product_values, numbers = _side_by_side(products, response)
     first, second = (np.concatenate([owners, side]) for side in np.array(pairs)[numbers].T)
-    return Terms(np.hstack([values, PRODUCT * product_values]), first, second, pairs)
+    return Basis(np.hstack([values, PRODUCT * product_values]), first, second, pairs)
 
 
-def with_differences(terms: Terms, pairs: list[tuple[int, int]], response: Response) -> Terms:
+def with_differences(terms: Basis, pairs: list[tuple[int, int]], response: WorkingResponse) -> Basis:
     """Each pair gets a term for what tells its two lines apart. The prior of the lines would shrink that away."""
     if not pairs:
         return terms
@@ -74,10 +74,10 @@ def with_differences(terms: Terms, pairs: list[tuple[int, int]], response: Respo
     differences = lines[:, ones] - lines[:, others] * np.sign((lines[:, ones] * lines[:, others]).sum(axis=0))
     differences = response.centred(differences / np.maximum(differences.std(axis=0), 1e-6))
     sides = np.concatenate([terms.first, ones]), np.concatenate([terms.second, others])
-    return Terms(np.hstack([terms.values, differences]), *sides, [*pairs, *terms.pairs])
+    return Basis(np.hstack([terms.values, differences]), *sides, [*pairs, *terms.pairs])
 
 
-def _unit(block: np.ndarray, response: Response) -> _Unit:
+def _unit(block: np.ndarray, response: WorkingResponse) -> _Unit:
     """Indicators get no curve. A category or a group enters a product by its direction toward the target."""
     is_number = ((block > block.min(axis=0)) & (block < block.max(axis=0))).any(axis=0)
     numbers = block[:, is_number]
@@ -98,13 +98,13 @@ def _condensed(terms: np.ndarray) -> np.ndarray:
     return terms @ np.linalg.svd(terms, full_matrices=False)[2][:MOST_TERMS_A_UNIT].T
 
 
-def _side_by_side(blocks: list[np.ndarray], response: Response) -> tuple[np.ndarray, np.ndarray]:
+def _side_by_side(blocks: list[np.ndarray], response: WorkingResponse) -> tuple[np.ndarray, np.ndarray]:
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     return response.centred(np.hstack(blocks)), owners
 
 
 def _likeliest_pairs(
-    factors: np.ndarray, owners: np.ndarray, residuals: np.ndarray, log_prior: np.ndarray, response: Response
+    factors: np.ndarray, owners: np.ndarray, residuals: np.ndarray, log_prior: np.ndarray, response: WorkingResponse
 ) -> list[tuple[int, int]]:
     """By the robust score statistics of their products, beyond what chance gives, and by their prior."""
     factors, weighted = factors.astype(np.float32), (response.weights[:, None] * residuals).astype(np.float32)
