@@ -105,7 +105,8 @@ def test_a_compressed_file_opens(compress, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"dose,ward\n1,east\n", pickle.dumps(np.arange(99))[:200], gzip.compress(pickle.dumps(1))[:15]]
+    "content",
+    [b"", b"dose,ward\n1,east\n", pickle.dumps(np.arange(99))[:200], gzip.compress(pickle.dumps(1), mtime=0)[:15]],
 )
 def test_what_is_no_whole_pickle_is_named(content, tmp_path):
     (tmp_path / "file").write_bytes(content)
