@@ -11,6 +11,7 @@ from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.models.learners import FoldScores, Sets, TunedModel
 from fshelpers.selection.auto.rankings.orders import Orders
+from fshelpers.selection.auto.size_rule import squared_error_per_score
 from fshelpers.selection.auto.units import Units
 from fshelpers.selection.scorer import SubsetScorer
 from fshelpers.stats.intervals import overlap, standard_error
@@ -92,7 +93,6 @@ class CandidateScores:
         """Trials by folds: the improvement over the baseline, as a share of the best one so far.
 
         A count of right answers moves in jumps, so if there are probabilities their Brier score has half the say.
-        Near the best, a share of that score is lost twice as fast as one of accuracy, and its shortfall is halved.
         """
         compared = [self.trial(self.baseline), *trials, *self.trials.values()]
         shares = _shares_of_the_best_gain(self.scores(compared))
@@ -100,7 +100,7 @@ class CandidateScores:
             defined = np.isfinite([trial.scores for trial in compared]).all(axis=0)
             losses = np.array([self._mean_losses(trial) for trial in compared])
             shortfall = 1 - _shares_of_the_best_gain(-losses[:, defined])
-            shares = (shares + 1 - shortfall / 2) / 2
+            shares = (shares + 1 - shortfall / squared_error_per_score(self.scorer.inner.task)) / 2
         return shares[: len(trials)]
 
     def is_surely_better(self, trial: FoldScores, other: FoldScores, level: float) -> bool:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from fshelpers.core.design import Design
+from fshelpers.models.tasks import Task
 from fshelpers.stats.intervals import standard_error
 
 PENALTY, PENALTY_WITHIN_A_BUDGET = 0.007, 0.002
@@ -48,6 +49,11 @@ class SizeRule:
             f"Each doubling of the number of features must add {100 * self.size_penalty:g}% of the improvement over "
             f"the baseline{of_cost}, beyond what the best of so many sets would add by luck."
         )
+
+
+def squared_error_per_score(task: Task) -> float:
+    """Near the best, a share of the improvement in the Brier score is lost twice as fast as one in accuracy."""
+    return 2.0 if task.has_probabilities else 1.0
 
 
 def choose_size(scores: np.ndarray, sizes: np.ndarray, overlap: float, tolerance: float) -> int:

@@ -10,12 +10,13 @@ import pandas as pd
 
 from fshelpers.core.design import Design
 from fshelpers.models.rows import TrainingRows
+from fshelpers.models.tasks import task_of
 from fshelpers.selection.auto.sets.criterion import Criterion, dense_evidence
 from fshelpers.selection.auto.sets.moves import Moves, Set
 from fshelpers.selection.auto.sets.response import WorkingResponse
 from fshelpers.selection.auto.sets.shortlist import shortlist
 from fshelpers.selection.auto.sets.terms import LEADING_UNITS, Basis, flexible_terms, linear_terms, with_differences
-from fshelpers.selection.auto.size_rule import SizeRule
+from fshelpers.selection.auto.size_rule import SizeRule, squared_error_per_score
 from fshelpers.selection.auto.units import Units
 
 LARGEST_SWAPPED = 10
@@ -23,8 +24,7 @@ LARGEST_GROWN = 30
 LOOK_AHEAD = 2  # sizes, since a pair may help where neither half does
 MOST_CURVED_FIXED = 30
 MOST_ROWS_FOR_DENSE = 2000
-# Nats for each unit, however few are left to choose from. Less where the noise is known and need not be normal.
-LEAST_LUCK, LEAST_LUCK_WITH_UNIT_NOISE = 2.0, 1.0
+LEAST_LUCK = 2.0  # nats for each unit, however few are left to choose from
 LEAST_EVIDENCE = 3.0  # nats
 PRIOR_POWER = 3.0  # the prior odds of a unit fall as this power of its place in the ranking
 PRIOR_OFFSET = 2
@@ -54,7 +54,8 @@ class SetSearch:
         self._units = units
         self._rule = rule
         self._rows, self._is_fixed = rows, np.isin(owners, units.fixed)
-        self._supports: dict[Set, float] = {}
+        self._evidence: dict[Set, float] = {}
+        self._r2_a_share = squared_error_per_score(task_of(rows.target))
         leading = np.isin(owners, [*units.fixed, *order[:LEADING_UNITS]])
         response = WorkingResponse.of(rows.with_columns(leading), design, metric)
         listed, pairs = shortlist(rows.X, owners, order, leading, response, flexible)
@@ -138,14 +139,22 @@ class SetSearch:
         markers = np.flatnonzero(_are_apart(self._terms.leading[:, : len(self._listed)], self._rows.target.values))
         return frozenset(markers[:1].tolist()) or None
 
-    def _support(self, units: Set) -> float:
-        """The evidence, less the log of the number of sets of that size: the best of them gains that much by luck."""
-        if units not in self._supports:
-            count = len(self._units.free)
-            least = LEAST_LUCK_WITH_UNIT_NOISE if self._criterion.response.unit_noise else LEAST_LUCK
-            luck = sum(max(log((count - taken) / (taken + 1)), least) for taken in range(len(units)))
-            self._supports[units] = self._criterion.evidence_in_turn(self._moves.best_first(units)) - luck
-        return self._supports[units]
+    @cached_property
+    def _plainly_relevant(self) -> Set:
+        """The units that alone are more likely to matter than not, if about as many do as there are leading units."""
+        against = max(log(len(self._units.free) / LEADING_UNITS), 0)
+        return frozenset(np.flatnonzero(self._criterion.with_each(frozenset()) > against).tolist())
+
+    def _support(self, units: Set, no_luck: Set = frozenset()) -> float:
+        """The evidence, less the log of the number of sets of that size: the best of them gains that much by luck.
+
+        The units of `no_luck` are not charged their part of that.
+        """
+        order, count = self._moves.best_first(units), len(self._units.free)
+        if units not in self._evidence:
+            self._evidence[units] = self._criterion.evidence_in_turn(order)
+        turns = [taken for taken, unit in enumerate(order) if unit not in no_luck]
+        return self._evidence[units] - sum(max(log((count - taken) / (taken + 1)), LEAST_LUCK) for taken in turns)
 
     def _best_size(self, sets: list[Set]) -> int:
         """A lead of t standard errors in a log-likelihood is one of about 2t² nats.
@@ -154,11 +163,11 @@ class SetSearch:
         """
         last = next((size for size in range(1, len(sets)) if self._separates(sets[size])), len(sets))
         sets = sets[: last + 1]
-        supports = np.array([self._support(units) for units in sets])
+        supports = np.array([self._support(units, self._plainly_relevant) for units in sets])
         shares = self._criterion.share_explained(supports)
         kept, listed = len(self._units.kept), self._listed
         charges = np.array([self._rule.charge(kept + len(one), self._units.cost(listed[list(one)])) for one in sets])
-        penalties = shares.max() * charges
+        penalties = self._r2_a_share * shares.max() * charges
         at_most = self._criterion.share_explained(supports + 2 * self._rule.tolerance**2)
         close = np.flatnonzero(at_most - penalties >= (shares - penalties).max())
         return int(close[charges[close].argmin()])
@@ -189,7 +198,7 @@ class SetSearch:
             units.costs[self._listed],
             units.budget,
             self._rule.base_cost + units.cost([]),
-            self._rule.cost_penalty * self._nats_of_the_improvement(),
+            self._rule.cost_penalty * self._nats_of_the_improvement() if units.has_costs else 0.0,
         )
 
     def _nats_of_the_improvement(self) -> float:
@@ -197,7 +206,8 @@ class SetSearch:
         criterion = self._criterion
         leading = frozenset(range(min(criterion.count, LEADING_UNITS)))
         share = float(criterion.share_explained(np.array(criterion.evidence(leading))))
-        return criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
+        nats = criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
+        return self._r2_a_share * nats
 
     def _named(self, units: Set) -> np.ndarray:
         return self._listed[self._moves.best_first(units)]
