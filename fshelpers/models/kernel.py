@@ -47,7 +47,7 @@ class KernelMachine:
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         """Rows by outputs."""
-        blocks = (_compressed(X[start : start + ROWS_A_BLOCK]) for start in range(0, len(X), ROWS_A_BLOCK))
+        blocks = (compress(X[start : start + ROWS_A_BLOCK]) for start in range(0, len(X), ROWS_A_BLOCK))
         return np.concatenate([self._of_scaled(block * self.scales) for block in blocks]) + self.intercept
 
     def _of_scaled(self, scaled: np.ndarray) -> np.ndarray:
@@ -56,7 +56,7 @@ class KernelMachine:
 
     def importances(self, X: np.ndarray) -> np.ndarray:
         """The mean squared gradient with respect to each column, of a machine without a linear term."""
-        scaled = _compressed(X.astype(np.float32)) * self.scales
+        scaled = compress(X.astype(np.float32)) * self.scales
         slopes = np.exp(-_distances(scaled, self.vectors))
         total = np.zeros(X.shape[1])
         for coefficients in self.coefficients.T.astype(np.float32):
@@ -82,6 +82,11 @@ def pilot_importances(rows: TrainingRows, earlier: np.ndarray) -> np.ndarray:
     basis = _basis_of_rows(rows, earlier, PILOT_VECTORS)
     ridge = fit_ridge(basis.inputs, rows.Y, rows.weights, rows.folds)
     return basis.machine(Linear(ridge.coefficients, ridge.intercept)).importances(rows.X)
+
+
+def compress(X: np.ndarray) -> np.ndarray:
+    """Standardised values, of which the far ones are drawn in."""
+    return SOFT_LIMIT * np.arcsinh(X / SOFT_LIMIT)
 
 
 class _Basis:
@@ -117,7 +122,7 @@ def _basis_of_means(rows: TrainingRows, importances: np.ndarray) -> _Basis:
 
 def _scaled(X: np.ndarray, importances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The scale of each column, and the rows compressed and scaled."""
-    compressed = _compressed(X)
+    compressed = compress(X)
     shares = (importances + 1e-9 * importances.max() + 1e-30) ** SHARPNESS
     scales = np.sqrt(TOTAL_VARIANCE * shares / (shares @ compressed.var(axis=0) or 1.0)).astype(X.dtype)
     return scales, compressed * scales
@@ -127,10 +132,6 @@ def _whitening(vectors: np.ndarray) -> np.ndarray:
     """The map of similarities to these vectors under which a ridge penalty is the kernel's own norm."""
     root = cholesky(_kernel(vectors, vectors) + JITTER * np.eye(len(vectors)), check_finite=False)
     return lapack.dtrtri(root)[0]
-
-
-def _compressed(X: np.ndarray) -> np.ndarray:
-    return SOFT_LIMIT * np.arcsinh(X / SOFT_LIMIT)
 
 
 def _distances(rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -94,7 +94,7 @@ def _boost(rows: TrainingRows, rounds: int, learning_rate: float, to_keep: bool 
         "max_bin": 31 if rows.draft and width > 50 else 63 if rows.draft or count < 2000 else 255,
         "feature_pre_filter": False,
         "enable_bundle": False,
-        "force_col_wise": True,
+        "force_row_wise": True,  # a third quicker on indicators, and no slower on numbers
         "num_threads": 1,
         "seed": 0,
         "verbosity": -1,

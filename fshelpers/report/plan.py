@@ -13,13 +13,15 @@ MOST_ROWS_FOR_REPEATS = 2000
 MOST_CELLS_FOR_THREE_REPEATS = 50_000
 ROWS_IN_A_SAMPLE = 8000
 QUICK_INNER_FOLDS = 3
+OUTER_FOLDS, QUICK_OUTER_FOLDS_OF_A_LONG_TABLE = 5, 4
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The unfitted selector, the draws of the outer folds, and each shortcut in words."""
+    """The unfitted selector, the outer folds and how often they are drawn, and each shortcut in words."""
 
     selector: AutoSelector
+    n_folds: int
     n_repeats: int
     shortcuts: list[str]
 
@@ -56,6 +58,7 @@ def make_plan(question: Question) -> Plan:
         task=question.design.target.task,
         random_state=question.seed,
     )
-    if quick or rows > MOST_ROWS_FOR_REPEATS:
-        return Plan(selector, 1, shortcuts)
-    return Plan(selector, 3 if rows * features <= MOST_CELLS_FOR_THREE_REPEATS else 2, shortcuts)
+    if rows > MOST_ROWS_FOR_REPEATS:
+        return Plan(selector, QUICK_OUTER_FOLDS_OF_A_LONG_TABLE if quick else OUTER_FOLDS, 1, shortcuts)
+    repeats = 3 if rows * features <= MOST_CELLS_FOR_THREE_REPEATS else 2
+    return Plan(selector, OUTER_FOLDS, 1 if quick else repeats, shortcuts)

@@ -16,8 +16,6 @@ from fshelpers.report.verdict import Verdict, decide
 from fshelpers.selection.auto import AutoSelector
 from fshelpers.selection.auto.result import SearchResult
 
-OUTER_FOLDS = 5
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Validation:
@@ -67,7 +65,7 @@ def validate(
     """Repeat the search in each outer fold, judge it, and let the panels' nested scores settle the size."""
     selector = plan.selector_for(design)
     settings = selector.search_settings
-    outer = OuterFolds.draw(design, settings.scoring, OUTER_FOLDS, plan.n_repeats, settings.random_state)
+    outer = OuterFolds.draw(design, settings.scoring, plan.n_folds, plan.n_repeats, settings.random_state)
     has_signal = found.verdict != "no_signal"
     wanted = panels_to_score(found) if has_signal else []
     evaluation = evaluate_on(outer, {SELECTION: selector}, {}, importances, n_jobs, wanted)

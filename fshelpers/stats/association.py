@@ -18,6 +18,13 @@ def squared_covariances(X: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     return ((X.T @ residuals) ** 2).sum(axis=1)
 
 
+def product_statistics(X: np.ndarray, weighted: np.ndarray) -> np.ndarray:
+    """Columns by columns: the robust score statistic of each product, from `weighted` residuals. Chance gives 1."""
+    squares = X**2
+    sums = sum((X.T @ (X * one[:, None])) ** 2 for one in weighted.T)
+    return sums / (squares.T @ (squares * (weighted**2).sum(axis=1, keepdims=True)) + 1e-12)
+
+
 def weighted_residuals(Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The residuals of a model without features, each times its row's weight."""
     return weights[:, None] * (Y - np.average(Y, axis=0, weights=weights))

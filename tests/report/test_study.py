@@ -195,6 +195,13 @@ def test_a_long_table_is_told_of_its_sample():
     assert make_plan(ask("wdbc")).shortcuts == []
 
 
+@pytest.mark.parametrize("rows", [500, 5000])
+def test_a_quick_study_has_fewer_folds(rows):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=rows), "y": np.arange(rows) % 2})
+    quick, full = (make_plan(ask(table, quick=quick)) for quick in (True, False))
+    assert quick.n_folds * quick.n_repeats < full.n_folds * full.n_repeats
+
+
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [

@@ -15,6 +15,7 @@ from fshelpers.selection.auto.sets.moves import Moves
 from fshelpers.selection.auto.sets.response import WorkingResponse
 from fshelpers.selection.auto.sets.terms import flexible_terms
 from fshelpers.selection.auto.units import affordable_head
+from fshelpers.stats.association import product_statistics
 
 
 def normal(rows, columns, seed=0):
@@ -268,3 +269,32 @@ def test_a_constant_as_the_only_affordable_feature_is_no_signal(clinic):
     X, y, _ = clinic
     with pytest.warns(UserWarning, match="No signal"):
         fs.AutoSelector("linear", costs=dict.fromkeys(X, 9), max_cost=1).fit(X.assign(flat=0), y)
+
+
+def test_the_statistic_of_a_product_is_that_of_the_formula():
+    X, rng = normal(40, 3)
+    residuals = rng.normal(size=(40, 2))
+    scores = (X["x0"] * X["x2"]).to_numpy()[:, None] * residuals
+    expected = (scores.sum(axis=0) ** 2).sum() / (scores**2).sum()
+    assert product_statistics(X.to_numpy(), residuals)[0, 2] == pytest.approx(expected)
+
+
+def fitted_to_measures_of_one_cause(seed):
+    """The first five of twenty features are noisy measures of it. Each adds little to the other four."""
+    X, rng = normal(250, 20, seed)
+    cause = rng.normal(size=250)
+    X.iloc[:, :5] += cause[:, None]
+    return fs.AutoSelector("linear").fit(X, cause + rng.normal(size=250))
+
+
+def test_a_weak_feature_that_is_plainly_relevant_is_not_taken_for_luck():
+    orders = [fitted_to_measures_of_one_cause(seed).order_ for seed in range(20)]
+    assert np.mean([(order < 5).sum() for order in orders]) > 3.75
+    assert np.mean([(order >= 5).any() for order in orders]) <= 0.25
+
+
+def test_the_sizes_below_a_set_that_overrules_the_proposal_are_tried():
+    selector = fitted_to_measures_of_one_cause(0)
+    scores = selector.history_.set_index("size")["score"]
+    assert scores[10] > scores[scores.index[0]]
+    assert 5 <= len(selector.order_) < 10

@@ -25,6 +25,7 @@ LARGEST_COMPARED = 150
 MANY_TIMES = 10
 LEAST_STEP = 1.3  # from one size that is scored to the next
 LEAST_LEAD = 0.01  # of the improvement over the baseline, by which a candidate must beat the favoured one
+WHOLE_IMPROVEMENT = 1.0  # as a handicap, it puts a candidate out of the running
 CLEAR_LEAD, VERY_CLEAR_LEAD = 1.0, 2.0  # standard errors, likewise. The latter where the rows give no second test
 LEVEL_OF_A_LARGER_SET = 0.025  # one-sided, as the end of a 95% interval is
 # The evidence for many small effects over that for a few large ones, from which many features are proposed.
@@ -145,22 +146,22 @@ class Exploration:
         is_noisy = len(self.proposals) > 1 or (self.proposals and not self.tried.scorer.learner.is_named)
         margin = max(VERY_CLEAR_LEAD if is_noisy else CLEAR_LEAD, self.rule.tolerance)
         handicap = max(LEAST_LEAD, margin * noise) * ~np.logical_or(favoured, own)
-        handicap[[self._may_be_luck(one) for one in candidates]] += 1
+        handicap[[self._may_be_luck(one) for one in candidates]] += WHOLE_IMPROVEMENT
         sizes = np.array([one.size for one in candidates])
         return candidates[choose_size(net - handicap[:, None], sizes, overlap, self.rule.tolerance)]
 
     def refined(self) -> Candidate:
-        """Try the sizes halfway between the best and its neighbours, unless a set search has chosen the best."""
+        """Try the sizes halfway between the best and its neighbours, unless it is a set search's own proposal."""
         for _ in range(REFINEMENTS):
             best = self.best()
-            if best.size > LARGEST_REFINED or (self.proposals and self.method_of(best) == self.leader):
+            if best.size > LARGEST_REFINED or best in self.proposals:
                 break
             method = self.method_of(best)
             sizes = [one.size for one in self.tried.trials if one.method == method]
             below = max((size for size in sizes if size < best.size), default=best.size)
             above = min((size for size in (*sizes, self.largest) if size > best.size), default=best.size)
             wanted = [round(np.sqrt(below * best.size))]
-            if above - best.size <= USUAL_SIZE:
+            if above - best.size <= USUAL_SIZE and not (self.proposals and method == self.leader):
                 wanted.append(int(np.sqrt(above * best.size) + 0.5))
             self._try_sizes(method, [size for size in wanted if below < size < above])
         return self.best()

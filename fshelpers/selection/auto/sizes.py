@@ -1,4 +1,4 @@
-"""The sizes and the budgets at which sets are scored. None depends on the target, so all folds agree on them."""
+"""The sizes and the budgets at which sets are scored."""
 
 from math import ceil, floor, log10
 

@@ -55,7 +55,7 @@ class SetSearch:
         self._rule = rule
         self._rows, self._is_fixed = rows, np.isin(owners, units.fixed)
         self._evidence: dict[Set, float] = {}
-        self._r2_a_share = squared_error_per_score(task_of(rows.target))
+        self._error_per_score = squared_error_per_score(task_of(rows.target))
         leading = np.isin(owners, [*units.fixed, *order[:LEADING_UNITS]])
         response = WorkingResponse.of(rows.with_columns(leading), design, metric)
         listed, pairs = shortlist(rows.X, owners, order, leading, response, flexible)
@@ -167,7 +167,7 @@ class SetSearch:
         shares = self._criterion.share_explained(supports)
         kept, listed = len(self._units.kept), self._listed
         charges = np.array([self._rule.charge(kept + len(one), self._units.cost(listed[list(one)])) for one in sets])
-        penalties = self._r2_a_share * shares.max() * charges
+        penalties = self._error_per_score * shares.max() * charges
         at_most = self._criterion.share_explained(supports + 2 * self._rule.tolerance**2)
         close = np.flatnonzero(at_most - penalties >= (shares - penalties).max())
         return int(close[charges[close].argmin()])
@@ -207,7 +207,7 @@ class SetSearch:
         leading = frozenset(range(min(criterion.count, LEADING_UNITS)))
         share = float(criterion.share_explained(np.array(criterion.evidence(leading))))
         nats = criterion.response.rows * criterion.response.outputs / 2 * share / max(1 - share, 1e-6)
-        return self._r2_a_share * nats
+        return self._error_per_score * nats
 
     def _named(self, units: Set) -> np.ndarray:
         return self._listed[self._moves.best_first(units)]

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from fshelpers.selection.auto.sets.response import WorkingResponse
+from fshelpers.stats.association import product_statistics, squared_covariances
 
 MOST_UNITS = 48
 LEVEL = 0.05  # for the best of all features, or of all pairs
@@ -58,7 +59,7 @@ def _standardised(outputs: np.ndarray, response: WorkingResponse) -> np.ndarray:
 def _that_add(columns: np.ndarray, known: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """By the score test of each column beside the known ones."""
     left = (columns**2).sum(axis=0) - ((np.linalg.qr(known)[0].T @ columns) ** 2).sum(axis=0)
-    statistics = ((residuals.T @ columns) ** 2).sum(axis=0) / (np.maximum(left, 0) + 1)
+    statistics = squared_covariances(columns, residuals) / (np.maximum(left, 0) + 1)
     return _beyond_chance(statistics, residuals.shape[1])
 
 
@@ -73,11 +74,8 @@ def _suppressors(columns: np.ndarray, outputs: np.ndarray) -> list[tuple[int, in
 
 
 def _interactions(centred: np.ndarray, weighted_residuals: np.ndarray) -> list[tuple[int, int]]:
-    """By the robust score test of each product."""
-    squares = centred**2
-    noise = (weighted_residuals**2).mean(axis=1, keepdims=True)
-    sums = sum((centred.T @ (centred * one[:, None])) ** 2 for one in weighted_residuals.T)
-    return _best_pairs(sums / (squares.T @ (squares * noise) + 1e-12), weighted_residuals.shape[1])
+    degrees = weighted_residuals.shape[1]
+    return _best_pairs(degrees * product_statistics(centred, weighted_residuals), degrees)
 
 
 def _best_pairs(statistics: np.ndarray, degrees: int) -> list[tuple[int, int]]:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
+from fshelpers.models.kernel import SOFT_LIMIT, compress
 from fshelpers.selection.auto.sets.response import WorkingResponse
+from fshelpers.stats.association import product_statistics
 
 LINE, CURVE, PRODUCT = 2.0, 0.3, 0.2
 WAVES = np.arange(1, 4)  # cosines of a number's rank, with this many half waves
 FACTOR_SCALES = np.array([1.0, 0.7])  # of the first cosines, as factors of a product
-SOFT_LIMIT = 3.0  # standard deviations, beyond which a value is compressed
 MOST_TERMS_A_UNIT = 30
 MOST_PAIRS = 24
 LEADING_UNITS = 8
@@ -83,7 +84,7 @@ def _unit(block: np.ndarray, response: WorkingResponse) -> _Unit:
     numbers = block[:, is_number]
     shares = (rankdata(numbers, axis=0) - 0.5) / len(block) if is_number.any() else numbers
     cosines = np.sqrt(2) * np.cos(np.pi * shares[:, :, None] * WAVES)
-    lines = LINE * SOFT_LIMIT * np.arcsinh(numbers / SOFT_LIMIT)
+    lines = LINE * compress(numbers)
     terms = np.hstack([lines, block[:, ~is_number], (CURVE * cosines / WAVES).reshape(len(block), -1)])
     if numbers.shape[1] == 1:
         return _Unit(_condensed(terms), cosines[:, 0, : len(FACTOR_SCALES)] * FACTOR_SCALES)
@@ -108,10 +109,8 @@ def _likeliest_pairs(
 ) -> list[tuple[int, int]]:
     """By the robust score statistics of their products, beyond what chance gives, and by their prior."""
     factors, weighted = factors.astype(np.float32), (response.weights[:, None] * residuals).astype(np.float32)
-    sums = sum((factors.T @ (factors * one[:, None])) ** 2 for one in weighted.T)
-    variances = (factors**2).T @ (factors**2 * (weighted**2).sum(axis=1, keepdims=True))
     membership = np.eye(len(log_prior))[owners]
-    excess = membership.T @ (sums / (variances + 1e-12) - 1) @ membership
+    excess = membership.T @ (product_statistics(factors, weighted) - 1) @ membership
     odds = response.outputs * excess / 2 + log_prior[:, None] + log_prior
     ones, others = np.triu_indices(len(odds), 1)
     best = np.argsort(-odds[ones, others], kind="stable")[:MOST_PAIRS]
