@@ -93,6 +93,13 @@ def among_features(
     return {name: cost for name, cost in costs.items() if name in features or name in left}, left
 
 
+def without_cost(names: Iterable[str], costs: Mapping[str, float], groups: Groups) -> list[str]:
+    """The features for which no cost was stated: neither their own, nor one that their group shares."""
+    shared = [members for name, members in groups.items() if not costs.keys().isdisjoint([name, *members])]
+    stated = set(costs).union(*shared)
+    return [name for name in names if name not in stated]
+
+
 def _given_groups(given: Any, columns: _Names) -> Groups:
     if given is None:
         return {}

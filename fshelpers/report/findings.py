@@ -50,6 +50,7 @@ class Setting:
     folds_in_order: bool = False
     folds_by_cluster: bool = False
     max_cost: float | None = None
+    without_cost: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

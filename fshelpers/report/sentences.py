@@ -185,11 +185,10 @@ def cost(found: Findings) -> str:
     if panels is None or "cost" not in panels:
         return ""
     total = price(panels.loc[panels["recommended"], "cost"].iloc[0])
-    return (
-        f"The kept features cost {total}."
-        if limit is None
-        else f"The kept features cost {total}, of the {price(limit)} allowed."
-    )
+    text = f"The kept features cost {total}{'' if limit is None else f', of the {price(limit)} allowed'}."
+    if unstated := sorted(found.setting.without_cost, key=lambda name: name not in found.selected):
+        text += f" No cost was given for {some_of(unstated)}, so 1 is assumed."
+    return text
 
 
 def sample(setting: Setting) -> str:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from fshelpers import __version__
 from fshelpers.datasets.files.reading import reading_of
+from fshelpers.report.costs import without_cost
 from fshelpers.report.findings import Setting
 from fshelpers.report.plan import Plan
 from fshelpers.report.presenters import PRESENTERS
@@ -17,14 +18,15 @@ LIBRARIES = ("lightgbm", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 def describe_setting(question: Question, validation: Validation, plan: Plan) -> Setting:
     """The table, and what was asked of it."""
     data, design = question.data, validation.design
-    reading = reading_of(data)
+    reading, costs = reading_of(data), question.costs
+    candidates = design.table.names.delete(list(design.adjust))
     return Setting(
         name=data.name,
         target=str(reading.target),
         task=design.target.task,
         metric=question.chosen_metric.name,
         rows=len(data.y),
-        candidates=len(design.table.names) - len(design.adjust),
+        candidates=len(candidates),
         folds=len(validation.chosen),
         repeats=1 if question.time is not None else plan.n_repeats,
         seed=question.seed,
@@ -41,6 +43,7 @@ def describe_setting(question: Question, validation: Validation, plan: Plan) -> 
         adjust=question.adjust,
         max_features=question.max_features,
         max_cost=question.max_cost,
+        without_cost=[] if costs is None else without_cost(candidates, costs, question.feature_groups),
         notes=list(data.notes),
         shortcuts=plan.shortcuts,
         versions={"fshelpers": __version__, "python": platform.python_version()}

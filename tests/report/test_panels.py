@@ -144,3 +144,11 @@ def test_on_many_rows_the_panels_are_scored_alike_on_a_sample():
     result = fs.evaluate(X, y, fs.AutoSelector("linear", max_rows=200), cv=3, n_repeats=1)
     assert result.panels["score"][1] == pytest.approx(result.panels["score"][2], abs=0.005)
     assert result.summary["score"][0] - 0.03 < result.panels["score"][1] < result.summary["score"][0]
+
+
+def test_the_answer_names_the_features_without_a_cost_and_says_that_a_group_counts_as_one():
+    table = clinic()
+    costs = dict.fromkeys(table.columns[:-1].drop(["age", "urine"]), 2)
+    study = quick(table, costs=costs, feature_groups={"tests": ["blood", "urine"]})
+    assert "No cost was given for age, so 1 is assumed." in repr(study)
+    assert "a group of features counts as one" in study._repr_html_()

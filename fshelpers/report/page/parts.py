@@ -96,13 +96,19 @@ def panel_rows(found: Findings) -> list[dict[str, Any]]:
         if len(names) > NAMED_IN_FULL and len(names) == found.setting.candidates:
             names, lead = [], "all the features"
         elif len(names) > NAMED_IN_FULL and before and len(dropped) <= MOST_DROPPED and not panel["recommended"]:
-            without = f" without {joined(dropped)}" if dropped else ""
-            names, lead = [name for name in names if name not in before], f"those above{without}, and"
+            lead = f"those above, less {joined(dropped)}, plus" if dropped else "those above, plus"
+            names = [name for name in names if name not in before]
         score = Score(panel["score"], panel["low"], panel["high"])
         shown = {"score": score_text(score.score, metric), "interval": interval_text(score, metric)}
         rows.append(panel | shown | {"names": names, "lead": lead})
         before = panel["features"]
     return rows
+
+
+def has_grouped_panels(found: Findings) -> bool:
+    """Whether some panel has more features than its size says."""
+    panels = found.tables["panels"]
+    return bool((panels["features"].map(len) > panels["size"]).any())
 
 
 def effect_rows(found: Findings) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
