@@ -23,7 +23,7 @@ def sample_fold(
 ) -> tuple[Design, Design]:
     """About `most` rows of each side of a fold.
 
-    If the sample may be `weighted`, a rare class gets more than its share of it, and weights that make up for that.
+    If the sample may be `weighted`, a rare class or event gets more than its share, and weights to make up for it.
     """
     factors = np.ones(design.n_rows)
     train, test = (_drawn(design, rows, most, factors, rng, weighted) for rows in fold)
@@ -43,8 +43,8 @@ def _drawn(
     if len(rows) <= most:
         return rows
     drawn = rows[np.sort(rng.permutation(len(rows))[:most])]
-    lifts_rare_classes = weighted and design.target.is_class
-    return _with_rare_classes(design.target.values, rows, drawn, factors, rng) if lifts_rare_classes else drawn
+    strata = design.target.strata if weighted else None
+    return drawn if strata is None else _with_rare_strata(strata, rows, drawn, factors, rng)
 
 
 def _weighted_by(design: Design, factors: np.ndarray) -> Design:
@@ -53,10 +53,10 @@ def _weighted_by(design: Design, factors: np.ndarray) -> Design:
     return replace(design, weights=factors if design.weights is None else factors * design.weights)
 
 
-def _with_rare_classes(
+def _with_rare_strata(
     codes: np.ndarray, rows: np.ndarray, drawn: np.ndarray, factors: np.ndarray, rng: np.random.RandomState
 ) -> np.ndarray:
-    """Draw the rare classes again, more densely, and write their rows' weights into `factors`."""
+    """Draw the rare classes, or rare events, again, more densely, and write their rows' weights into `factors`."""
     counts = np.bincount(codes[rows])
     expected = counts * len(drawn) / len(rows)
     wanted = np.minimum(counts, int(RARE_SHARE * len(drawn) / len(counts)))

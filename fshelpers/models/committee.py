@@ -1,7 +1,7 @@
 """Several models fitted on the same rows."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -35,7 +35,9 @@ class Family(NamedTuple):
 
 
 def _fit_linear(rows: TrainingRows) -> list[Member]:
-    return [task_of(rows.target).fit_linear(rows.at_most(MOST_ROWS_FOR_LINEAR))]
+    """Always in double precision, or the small difference of two correlated features would be lost in rounding."""
+    rows = rows.at_most(MOST_ROWS_FOR_LINEAR)
+    return [task_of(rows.target).fit_linear(replace(rows, X=rows.X.astype(float, copy=False)))]
 
 
 FAMILIES = {

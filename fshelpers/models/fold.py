@@ -17,7 +17,7 @@ from fshelpers.models.tasks import task_of
 
 ALL_COLUMNS = "all columns"
 GUESSING = "guessing"
-MOST_CELLS_IN_DOUBLE_PRECISION = 10_000_000  # standardised values lose nothing that matters in single precision
+MOST_CELLS_IN_DOUBLE_PRECISION = 10_000_000  # beyond this, the encoded rows are held in single precision
 
 
 class EncodedFold:

@@ -279,22 +279,33 @@ def test_the_statistic_of_a_product_is_that_of_the_formula():
     assert product_statistics(X.to_numpy(), residuals)[0, 2] == pytest.approx(expected)
 
 
-def fitted_to_measures_of_one_cause(seed):
+def measures_of_one_cause(seed):
     """The first five of twenty features are noisy measures of it. Each adds little to the other four."""
     X, rng = normal(250, 20, seed)
     cause = rng.normal(size=250)
     X.iloc[:, :5] += cause[:, None]
-    return fs.AutoSelector("linear").fit(X, cause + rng.normal(size=250))
+    return X, cause + rng.normal(size=250)
 
 
 def test_a_weak_feature_that_is_plainly_relevant_is_not_taken_for_luck():
-    orders = [fitted_to_measures_of_one_cause(seed).order_ for seed in range(20)]
+    orders = [fs.AutoSelector("linear").fit(*measures_of_one_cause(seed)).order_ for seed in range(20)]
     assert np.mean([(order < 5).sum() for order in orders]) > 3.75
     assert np.mean([(order >= 5).any() for order in orders]) <= 0.25
 
 
 def test_the_sizes_below_a_set_that_overrules_the_proposal_are_tried():
-    selector = fitted_to_measures_of_one_cause(0)
-    scores = selector.history_.set_index("size")["score"]
-    assert scores[10] > scores[scores.index[0]]
-    assert 5 <= len(selector.order_) < 10
+    found = fs.AutoSelector("linear").search_design(Design.read(*measures_of_one_cause(13)))
+    assert [proposal.size for proposal in found.exploration.proposals] == [5]
+    assert {1, 2, 3, 7, 10} <= set(found.history["size"])
+    assert 5 < found.size < 10
+
+
+def fitted_to_proxies(seed):
+    """Only the first of forty features matters, and all the others correlate with it."""
+    X, rng = normal(200, 40, seed)
+    X.iloc[:, 1:] = 0.7 * (X.iloc[:, 1:].to_numpy() + X[["x0"]].to_numpy())
+    return fs.AutoSelector("linear").fit(X, X["x0"] + rng.normal(size=200))
+
+
+def test_the_best_of_many_proxies_is_taken_for_luck():
+    assert sum(kept(fitted_to_proxies(seed)) == {"x0"} for seed in range(20)) >= 18

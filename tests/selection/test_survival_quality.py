@@ -1,6 +1,7 @@
 """Small versions of the survival benchmark."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fshelpers as fs
@@ -35,3 +36,12 @@ def test_fewer_features_keep_up_with_ridge_cox_on_all(reference_data, name, ridg
 def test_a_shuffled_target_has_no_signal(censored):
     assert 1 - shuffled(censored, 50)[1]["died"].mean() == pytest.approx(censored, abs=0.01)
     assert sum(not says_no_signal("auto", censored, 50 + seed) for seed in SEEDS) <= MOST_FALSE_SIGNALS
+
+
+def test_the_few_events_of_a_long_table_are_not_sampled_away():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200_000, 8))
+    life = rng.exponential(np.exp(-0.8 * X[:, :3].sum(axis=1)))
+    end = np.sort(life)[40]
+    y = pd.DataFrame({"event": life < end, "time": np.minimum(life, end)})
+    assert sorted(fs.AutoSelector(max_rows=2000).fit(X, y).order_) == [0, 1, 2]

@@ -85,6 +85,10 @@ class Task(ABC):
         """How much each row counts in that metric, beside its own weight."""
         return np.ones(len(rows.X))
 
+    def informative_rows(self, target: Target) -> np.ndarray:
+        """A mask of the rows whose number decides how much is known."""
+        return np.ones(len(target.values), dtype=bool)
+
     def working_response(self, rows: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
         """Outputs, and a precision for each row, whose least-squares fit stands in for a model of the target."""
         return rows.Y, np.ones(len(rows.X))

@@ -73,6 +73,10 @@ class TimeToEvent(Task):
         likelihood = _partial_likelihood(target, weights)
         return ((likelihood.events - likelihood.evaluate(outputs[:, 0])[1]) / likelihood.weights)[:, None]
 
+    def informative_rows(self, target: Target) -> np.ndarray:
+        assert isinstance(target, Survival)
+        return target.event.astype(bool)
+
     def working_response(self, rows: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
         """The quadratic approximation of the partial likelihood, about a ridge Cox model of these rows."""
         likelihood = _partial_likelihood(rows.target, rows.weights)

@@ -152,6 +152,9 @@ class Exploration:
 
     def refined(self) -> Candidate:
         """Try the sizes halfway between the best and its neighbours, unless it is a set search's own proposal."""
+        if len(self.proposals) == 1 and self.best().size > (proposed := self.proposals[0].size):
+            # A larger set may have won only because the proposal holds some features by luck.
+            self._try_sizes(self.leader, [size for size in SMALL_SIZES if size < proposed <= USUAL_SIZE])
         for _ in range(REFINEMENTS):
             best = self.best()
             if best.size > LARGEST_REFINED or best in self.proposals:

@@ -47,7 +47,7 @@ class SizeRule:
         of_cost = f", and each doubling of their cost {100 * self.cost_penalty:g}%" if self.cost_penalty else ""
         return (
             f"Each doubling of the number of features must add {100 * self.size_penalty:g}% of the improvement over "
-            f"the baseline{of_cost}, beyond what the best of so many sets would add by luck."
+            f"the baseline{of_cost}, after an allowance for the luck of the search."
         )
 
 

@@ -43,7 +43,8 @@ class WorkingResponse:
         """`leading` has a few features that are likely to matter. What they leave shows how the rows hang together."""
         task = task_of(leading.target)
         row_weights = leading.weights * task.emphasis(leading, metric)
-        row_weights = row_weights * kish_rows(row_weights) / row_weights.sum()
+        telling = row_weights[task.informative_rows(leading.target)]
+        row_weights = row_weights * (kish_rows(telling) / telling.sum() if telling.any() else 1.0)
         Y, precision = task.working_response(leading)
         weights = row_weights * precision
         Y = Y - np.average(Y, axis=0, weights=weights)

@@ -145,16 +145,16 @@ class SetSearch:
         against = max(log(len(self._units.free) / LEADING_UNITS), 0)
         return frozenset(np.flatnonzero(self._criterion.with_each(frozenset()) > against).tolist())
 
-    def _support(self, units: Set, no_luck: Set = frozenset()) -> float:
+    def _support(self, units: Set, relevant: Set = frozenset()) -> float:
         """The evidence, less the log of the number of sets of that size: the best of them gains that much by luck.
 
-        The units of `no_luck` are not charged their part of that.
+        A unit that is known to be `relevant` was picked among those alone, and has no least charge.
         """
-        order, count = self._moves.best_first(units), len(self._units.free)
         if units not in self._evidence:
-            self._evidence[units] = self._criterion.evidence_in_turn(order)
-        turns = [taken for taken, unit in enumerate(order) if unit not in no_luck]
-        return self._evidence[units] - sum(max(log((count - taken) / (taken + 1)), LEAST_LUCK) for taken in turns)
+            self._evidence[units] = self._criterion.evidence_in_turn(self._moves.best_first(units))
+        known = len(units & relevant)
+        luck_of_the_rest = _luck(len(self._units.free), range(known, len(units)), LEAST_LUCK)
+        return self._evidence[units] - _luck(len(relevant), range(known), 0) - luck_of_the_rest
 
     def _best_size(self, sets: list[Set]) -> int:
         """A lead of t standard errors in a log-likelihood is one of about 2t² nats.
@@ -211,6 +211,11 @@ class SetSearch:
 
     def _named(self, units: Set) -> np.ndarray:
         return self._listed[self._moves.best_first(units)]
+
+
+def _luck(count: int, turns: range, least: float) -> float:
+    """What some turns of picking among so many add to the log of the number of sets, each at least so much."""
+    return sum(max(log((count - taken) / (taken + 1)), least) for taken in turns)
 
 
 def _are_apart(columns: np.ndarray, codes: np.ndarray) -> np.ndarray:
