@@ -197,3 +197,12 @@ def test_without_lightgbm_auto_goes_on_and_says_so(monkeypatch):
             fs.AutoSelector("trees").fit(X, X["x2"])
     finally:
         trees.trees_are_available.cache_clear()
+
+
+def test_a_blend_for_very_many_classes_has_no_trees_and_still_predicts():
+    rng = np.random.default_rng(0)
+    y = np.arange(1200) % 60
+    X = 3 * rng.normal(size=(60, 4))[y] + rng.normal(size=(1200, 4))
+    selector = fs.AutoSelector(task="classify").fit(X[:600], y[:600])
+    assert not selector.history_["model"].str.contains("trees").any()
+    assert selector.score(X[600:], y[600:]) > 0.6

@@ -20,6 +20,7 @@ from fshelpers.networks.blas import one_thread
 
 MODEL_NAMES = ("auto", *FAMILIES)
 LEAST_SHARE = 0.12  # of a blend, below which a family is not worth fitting
+MOST_CLASSES_FOR_TREES = 50  # in a blend, since each round of boosting grows a tree for every class
 TRUST = 4.0  # the members are calibrated already, so few rows should change little
 # The exponent of the class priors in the decision rule: known for some metrics, and tuned for others.
 EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
@@ -45,13 +46,15 @@ class NamedModel(Learner):
     def model(self) -> str:
         return self.name
 
-    def families(self, task: Task) -> list[str]:
-        """The families behind the name."""
+    def families(self, inner: InnerFolds) -> list[str]:
+        """The families behind the name, for the target of those folds."""
         check_choice("A model's name", self.name, MODEL_NAMES)
         if self.name != "auto":
             return [self.name]
-        if not task.blends:
+        if not inner.task.blends:
             return ["linear"]
+        if inner.folds[0].train.target.n_classes > MOST_CLASSES_FOR_TREES:
+            return ["linear", "svm"]
         if trees_are_available():
             return ["linear", "svm", "trees"]
         warnings.warn(NO_OPENMP, stacklevel=1)
@@ -84,14 +87,14 @@ class NamedModel(Learner):
 
     def narrowed(self, inner: InnerFolds, sets: Sets) -> Self:
         """The quick model is not the linear one, since a rival ranking may find what only the others can use."""
-        shares = _recipe_of_all_folds(inner, sets, self.families(inner.task)).shares
+        shares = _recipe_of_all_folds(inner, sets, self.families(inner)).shares
         flexible = [family for family in shares if family != "linear"] or list(shares)
         quickest = max(flexible, key=shares.__getitem__)
         useful = [family for family in shares if shares[family] >= LEAST_SHARE or family == quickest]
         return replace(self, useful=useful, quickest=[quickest])
 
     def tune(self, inner: InnerFolds, sets: Sets, afresh: bool = False) -> TunedModel:
-        offered = self.families(inner.task) if afresh else self._families_for(inner, sets)
+        offered = self.families(inner) if afresh else self._families_for(inner, sets)
         shares = _recipe_of_all_folds(inner, sets, offered).shares
         recipe = _recipe_of_all_folds(inner, sets, [family for family in shares if shares[family] >= LEAST_SHARE])
         return TunedModel(Blend(_with_decision_rule(inner, sets, recipe) if inner.task.has_probabilities else recipe))
@@ -99,7 +102,7 @@ class NamedModel(Learner):
     def _families_for(self, inner: InnerFolds, sets: Sets) -> list[str]:
         """What suits a few features may not suit all, so the baseline on all of them is never narrowed."""
         everything = len(sets[0]) >= inner.folds[0].train.table.varies.sum()
-        return self.useful if self.useful and not everything else self.families(inner.task)
+        return self.useful if self.useful and not everything else self.families(inner)
 
 
 def _with_decision_rule(inner: InnerFolds, sets: Sets, recipe: Recipe) -> Recipe:
