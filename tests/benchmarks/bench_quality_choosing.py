@@ -1,7 +1,7 @@
 """AutoSelector beside its version 0.1.0 and other libraries, on eleven real tables and three draws of five folds.
 
-It takes about 50 minutes of one core. The runs are kept in build/choosing, so it can be stopped and resumed; delete that
-folder after a change. FSHELPERS_REFERENCE_DATA names the folder of the tables that are not shipped.
+It takes about 50 minutes of one core. The runs are kept in build/choosing, so it can be stopped and resumed; delete
+that folder after a change. FSHELPERS_REFERENCE_DATA names the folder of the tables that are not shipped.
 """
 
 import os
