@@ -10,7 +10,6 @@ from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
 from fshelpers.models.tasks import task_of
 from fshelpers.report.findings import SELECTION, score_in
-from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.verdict import Evidence, Score
 from fshelpers.stats.design_effect import design_effect
 from fshelpers.stats.intervals import kish_rows
@@ -54,7 +53,7 @@ def effective_rows(design: Design) -> float:
     """How many independent rows of equal weight, in even classes or each with an event, would tell as much."""
     target = design.target
     rows = design.n_rows if design.weights is None else kish_rows(design.weights)
-    rows *= PRESENTERS[target.task].informative_share(target)
+    rows *= task_of(target).informative_share(target)
     return float(rows / design_effect(target.ranked().matrix(), design))
 
 

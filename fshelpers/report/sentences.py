@@ -1,5 +1,6 @@
 """The answer in words. Each sentence asks the verdict what may be said, and none judges a number for itself."""
 
+from fshelpers.core.costs import USUAL_COST
 from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import OF_ONE_CLASS
@@ -185,9 +186,10 @@ def cost(found: Findings) -> str:
     if panels is None or "cost" not in panels:
         return ""
     total = price(panels.loc[panels["recommended"], "cost"].iloc[0])
-    text = f"The kept features cost {total}{'' if limit is None else f', of the {price(limit)} allowed'}."
+    allowed = "" if limit is None else f", of the {price(limit)} allowed"
+    text = f"The kept features cost {total}{allowed}."
     if unstated := sorted(found.setting.without_cost, key=lambda name: name not in found.selected):
-        text += f" No cost was given for {some_of(unstated)}, so 1 is assumed."
+        text += f" No cost was given for {some_of(unstated)}, so {price(USUAL_COST)} is assumed."
     return text
 
 

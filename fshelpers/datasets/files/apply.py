@@ -53,7 +53,7 @@ def apply(reading: ColumnReading, written: WrittenColumn) -> Parsed:
 def _unmarked(reading: ColumnReading, written: WrittenColumn) -> list[str]:
     """The distinct cells, with "" for the marks of a missing value, and as codes where the values are codes."""
     texts = written.without(reading.missing)
-    if reading.value_labels and not reading.duration and (reading.kind == "number" or reading.keeps_codes):
+    if reading.value_labels and not reading.duration and reading.values_are_codes:
         texts = as_codes(reading, texts)
     marks = set(reading.declared_missing) - {code for code, _ in reading.value_labels}
     if not marks:

@@ -89,6 +89,11 @@ class ColumnReading:
     period: str = ""
     rare_marks: tuple[str, ...] = ()
 
+    @property
+    def values_are_codes(self) -> bool:
+        """Whether the column's values are the codes of an SPSS or Stata file, and not their value labels."""
+        return self.kind == "number" or self.keeps_codes
+
     def without_rare_marks(self) -> "ColumnReading":
         """The reading without the labels of missing values that too few rows held. Their codes stay missing."""
         if not self.rare_marks:

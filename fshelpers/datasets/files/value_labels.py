@@ -107,8 +107,7 @@ def _marks_missing(reading: ColumnReading, code: str, label: str) -> bool:
     """A later label can make a category of a code that was declared missing, unless the values are the codes."""
     if folded(label) in map(folded, reading.declared_missing):
         return True
-    values_are_codes = reading.kind == "number" or reading.keeps_codes
-    return values_are_codes and is_numeral(code) and _is_declared_missing(reading, code)
+    return reading.values_are_codes and is_numeral(code) and _is_declared_missing(reading, code)
 
 
 def _is_declared_missing(reading: ColumnReading, numeral: str) -> bool:
@@ -126,7 +125,7 @@ def _is_other_code(reading: ColumnReading, value_labels: dict[str, str], text: s
 
 def _for_labels(reading: ColumnReading, labels: set[str]) -> ColumnReading:
     """A label is a value, even if it is spelt like a code that marks a missing one."""
-    if reading.kind == "number" or reading.keeps_codes:
+    if reading.values_are_codes:
         return replace(reading, holds_labels=True)
     known = {plain_digits(str(label)) for label in reading.labels}
     return replace(

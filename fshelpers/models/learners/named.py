@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from fshelpers.core.messages import check_choice
+from fshelpers.core.target import Target
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.blend import AnsweredBlend, Blend, Recipe
 from fshelpers.models.calibration import as_scores
@@ -53,12 +54,7 @@ class NamedModel(Learner):
             return [self.name]
         if not inner.task.blends:
             return ["linear"]
-        if inner.folds[0].train.target.n_classes > MOST_CLASSES_FOR_TREES:
-            return ["linear", "svm"]
-        if trees_are_available():
-            return ["linear", "svm", "trees"]
-        warnings.warn(NO_OPENMP, stacklevel=1)
-        return ["linear", "svm"]
+        return ["linear", "svm", "trees"] if _blends_trees(inner.folds[0].train.target) else ["linear", "svm"]
 
     def is_linear(self, task: Task) -> bool:
         return self.name == "linear" or (self.name == "auto" and not task.blends)
@@ -103,6 +99,14 @@ class NamedModel(Learner):
         """What suits a few features may not suit all, so the baseline on all of them is never narrowed."""
         everything = len(sets[0]) >= inner.folds[0].train.table.varies.sum()
         return self.useful if self.useful and not everything else self.families(inner)
+
+
+def _blends_trees(target: Target) -> bool:
+    if target.n_classes > MOST_CLASSES_FOR_TREES:
+        return False
+    if not (available := trees_are_available()):
+        warnings.warn(NO_OPENMP, stacklevel=1)
+    return available
 
 
 def _with_decision_rule(inner: InnerFolds, sets: Sets, recipe: Recipe) -> Recipe:

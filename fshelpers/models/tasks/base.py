@@ -89,6 +89,10 @@ class Task(ABC):
         """A mask of the rows whose number decides how much is known."""
         return np.ones(len(target.values), dtype=bool)
 
+    def informative_share(self, target: Target) -> float:
+        """How much a row tells on average, beside one of a numeric target."""
+        return float(self.informative_rows(target).mean())
+
     def working_response(self, rows: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
         """Outputs, and a precision for each row, whose least-squares fit stands in for a model of the target."""
         return rows.Y, np.ones(len(rows.X))

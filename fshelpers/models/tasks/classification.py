@@ -88,6 +88,10 @@ class Classification(Task):
         sizes = np.bincount(codes, rows.weights)
         return 1 / (sizes + FEW_ROWS * sizes / np.maximum(np.bincount(codes), 1) + 1e-12)[codes]
 
+    def informative_share(self, target: Target) -> float:
+        commonest = max(np.bincount(target.values).max() / len(target.values), 0.5)
+        return 4 * commonest * (1 - commonest)
+
     def fit_constant(self, rows: TrainingRows) -> Linear:
         rates = np.average(rows.target.matrix(), axis=0, weights=rows.weights)
         logs = np.log(np.maximum(rates, np.exp(ABSENT)))

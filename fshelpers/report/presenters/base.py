@@ -36,10 +36,6 @@ class Presenter(ABC, Generic[Kind]):
         """The fields of `Setting` that describe the target."""
         return {}
 
-    def informative_share(self, target: Kind) -> float:
-        """How much a row tells, beside one of a numeric target."""
-        return 1.0
-
     def in_units(self, rows: pd.DataFrame, target: Kind) -> dict[str, float]:
         """Figures on some predictions that need no metric to be understood."""
         return {}

@@ -30,10 +30,6 @@ class ClassPresenter(Presenter[Classes]):
         counts = pd.Series(target.labels).astype(str).value_counts().to_dict()
         return {"class_counts": counts, "positive": None if positive is None else str(positive)}
 
-    def informative_share(self, target: Classes) -> float:
-        commonest = max(np.bincount(target.values).max() / len(target.values), 0.5)
-        return 4 * commonest * (1 - commonest)
-
     def in_units(self, rows: pd.DataFrame, target: Classes) -> dict[str, float]:
         rows = rows[rows["weight"] > 0]
         right, weights = rows["truth"] == rows["prediction"], fold_weights(rows)

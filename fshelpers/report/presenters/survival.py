@@ -22,9 +22,6 @@ class SurvivalPresenter(Presenter[Survival]):
     def counts(self, target: Survival) -> dict[str, Any]:
         return {"events": int(target.event.sum())}
 
-    def informative_share(self, target: Survival) -> float:
-        return float(target.event.mean())
-
     def performance_tables(self, rows: pd.DataFrame, target: Survival) -> dict[str, pd.DataFrame]:
         """Each fold has a model of its own, so risks are compared as ranks within their fold."""
         ranks = rows.groupby("fold")["prediction"].rank(pct=True).groupby(rows["row"]).mean()

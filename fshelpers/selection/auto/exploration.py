@@ -25,8 +25,8 @@ LARGEST_COMPARED = 150
 MANY_TIMES = 10
 LEAST_STEP = 1.3  # from one size that is scored to the next
 LEAST_LEAD = 0.01  # of the improvement over the baseline, by which a candidate must beat the favoured one
-WHOLE_IMPROVEMENT = 1.0  # as a handicap, it puts a candidate out of the running
 CLEAR_LEAD, VERY_CLEAR_LEAD = 1.0, 2.0  # standard errors, likewise. The latter where the rows give no second test
+WHOLE_IMPROVEMENT = 1.0  # as a handicap, it puts a candidate out of the running
 LEVEL_OF_A_LARGER_SET = 0.025  # one-sided, as the end of a 95% interval is
 # The evidence for many small effects over that for a few large ones, from which many features are proposed.
 DENSE, DENSE_WITHIN_A_BUDGET = 1.25, 0.5
@@ -152,11 +152,12 @@ class Exploration:
 
     def refined(self) -> Candidate:
         """Try the sizes halfway between the best and its neighbours, unless it is a set search's own proposal."""
-        if len(self.proposals) == 1 and self.best().size > (proposed := self.proposals[0].size):
+        best = self.best()
+        if len(self.proposals) == 1 and best.size > (proposed := self.proposals[0].size):
             # A larger set may have won only because the proposal holds some features by luck.
             self._try_sizes(self.leader, [size for size in SMALL_SIZES if size < proposed <= USUAL_SIZE])
-        for _ in range(REFINEMENTS):
             best = self.best()
+        for _ in range(REFINEMENTS):
             if best.size > LARGEST_REFINED or best in self.proposals:
                 break
             method = self.method_of(best)
@@ -167,7 +168,8 @@ class Exploration:
             if above - best.size <= USUAL_SIZE and not (self.proposals and method == self.leader):
                 wanted.append(int(np.sqrt(above * best.size) + 0.5))
             self._try_sizes(method, [size for size in wanted if below < size < above])
-        return self.best()
+            best = self.best()
+        return best
 
     def attempt(self, candidate: Candidate) -> None:
         """Score a candidate."""
