@@ -7,6 +7,7 @@ import numpy as np
 
 from fshelpers.core.design import Design
 from fshelpers.core.folds import Fold
+from fshelpers.core.sampling import weighted_sample
 from fshelpers.core.target import Target
 from fshelpers.stats.association import squared_covariances, weighted_residuals
 
@@ -59,10 +60,11 @@ class TrainingRows:
         )
 
     def at_most(self, count: int) -> Self:
-        """A sample of the rows, if there are more than `count`."""
+        """A sample of about `count` rows, if there are more. It keeps a rare class or event, at a lower weight."""
         if len(self.X) <= count:
             return self
-        return self.take(np.sort(np.random.default_rng(0).permutation(len(self.X))[:count]))
+        rows, factors = weighted_sample(self.target, np.arange(len(self.X)), count)
+        return replace(self.take(rows), weights=self.weights[rows] * factors)
 
 
 def _tuning_folds(design: Design) -> list[Fold] | None:

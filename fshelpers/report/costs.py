@@ -93,11 +93,12 @@ def among_features(
     return {name: cost for name, cost in costs.items() if name in features or name in left}, left
 
 
-def without_cost(names: Iterable[str], costs: Mapping[str, float], groups: Groups) -> list[str]:
-    """The features for which no cost was stated: neither their own, nor one that their group shares."""
-    shared = [members for name, members in groups.items() if not costs.keys().isdisjoint([name, *members])]
-    stated = set(costs).union(*shared)
-    return [name for name in names if name not in stated]
+def without_cost(candidates: Iterable[str], costs: Costs | None, groups: Groups) -> list[str]:
+    """The groups, and the features outside any, that have no stated cost. A covariate's cost counts for nothing."""
+    group_of = {member: name for name, members in groups.items() for member in members}
+    paid_as = {name: group_of.get(name, name) for name in candidates}
+    stated = {paid_as.get(name, name) for name in costs or {}}
+    return [name for name in dict.fromkeys(paid_as.values()) if name not in stated]
 
 
 def _given_groups(given: Any, columns: _Names) -> Groups:

@@ -181,16 +181,19 @@ def procedure(found: Findings) -> str:
 
 
 def cost(found: Findings) -> str:
-    """What the kept features cost, if costs were given."""
+    """What the kept features cost, if costs were given, and which costs are assumed."""
     panels, limit = found.tables.get("panels"), found.setting.max_cost
-    if panels is None or "cost" not in panels:
+    if panels is None:
         return ""
-    total = price(panels.loc[panels["recommended"], "cost"].iloc[0])
-    allowed = "" if limit is None else f", of the {price(limit)} allowed"
-    text = f"The kept features cost {total}{allowed}."
+    said = []
+    if "cost" in panels:
+        total = price(panels.loc[panels["recommended"], "cost"].iloc[0])
+        allowed = "" if limit is None else f", of the {price(limit)} allowed"
+        said.append(f"The kept features cost {total}{allowed}.")
     if unstated := sorted(found.setting.without_cost, key=lambda name: name not in found.selected):
-        text += f" No cost was given for {some_of(unstated)}, so {price(USUAL_COST)} is assumed."
-    return text
+        each = " for each" if len(unstated) > 1 else ""
+        said.append(f"No cost was given for {some_of(unstated)}, so {price(USUAL_COST)} is assumed{each}.")
+    return " ".join(said)
 
 
 def sample(setting: Setting) -> str:

@@ -18,7 +18,8 @@ LIBRARIES = ("lightgbm", "numba", "numpy", "pandas", "scikit-learn", "scipy")
 def describe_setting(question: Question, validation: Validation, plan: Plan) -> Setting:
     """The table, and what was asked of it."""
     data, design = question.data, validation.design
-    reading, costs = reading_of(data), question.costs
+    reading = reading_of(data)
+    has_costs = question.costs is not None or question.max_cost is not None
     candidates = design.table.names.delete(list(design.adjust))
     return Setting(
         name=data.name,
@@ -43,7 +44,7 @@ def describe_setting(question: Question, validation: Validation, plan: Plan) -> 
         adjust=question.adjust,
         max_features=question.max_features,
         max_cost=question.max_cost,
-        without_cost=[] if costs is None else without_cost(candidates, costs, question.feature_groups),
+        without_cost=without_cost(candidates, question.costs, question.feature_groups) if has_costs else [],
         notes=list(data.notes),
         shortcuts=plan.shortcuts,
         versions={"fshelpers": __version__, "python": platform.python_version()}

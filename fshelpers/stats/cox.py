@@ -6,7 +6,6 @@ compare the result with statsmodels'.
 """
 
 from collections.abc import Iterator, Sequence
-from math import ceil
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,6 +13,7 @@ from sklearn.linear_model import enet_path
 
 from fshelpers.core.folds import Fold
 from fshelpers.core.quiet import ignoring
+from fshelpers.core.sampling import weighted_sample
 from fshelpers.core.target import Survival
 from fshelpers.stats.newton import MOST_STEPS, Derivatives, descend, newton
 from fshelpers.stats.partial_likelihood import PartialLikelihood
@@ -149,10 +149,10 @@ def _held_out_losses(
     X: np.ndarray, target: Survival, weights: np.ndarray, fold: Fold, penalties: np.ndarray
 ) -> Iterator[float]:
     """The loss on a fold's test rows at each penalty. A penalty is a prior, so a sample of the rows can choose it."""
-    train, test = (rows[:: ceil(len(rows) / MOST_TUNING_ROWS)] for rows in fold)
-    fitting, testing = (PartialLikelihood(target.take(rows), weights[rows]) for rows in (train, test))
-    known, unseen = X[train], X[test]
-    if X.shape[1] > 2 * len(train):  # the coefficients lie in the span of the rows
+    samples = [weighted_sample(target, rows, MOST_TUNING_ROWS) for rows in fold]
+    fitting, testing = (PartialLikelihood(target.take(rows), weights[rows] * factors) for rows, factors in samples)
+    known, unseen = (X[rows] for rows, _ in samples)
+    if X.shape[1] > 2 * len(known):  # the coefficients lie in the span of the rows
         squares, directions = np.linalg.eigh(known @ known.T)
         spans = squares > 1e-9 * max(squares[-1], 1)
         unseen = unseen @ known.T @ directions[:, spans] / np.sqrt(squares[spans])

@@ -152,3 +152,14 @@ def test_the_answer_names_the_features_without_a_cost_and_says_that_a_group_coun
     study = quick(table, costs=costs, feature_groups={"tests": ["blood", "urine"]})
     assert "No cost was given for age, so 1 is assumed." in repr(study)
     assert "a group of features counts as one" in study._repr_html_()
+
+
+def test_a_covariate_states_no_cost_for_its_group_and_the_group_is_named():
+    table = clinic()
+    costs = dict.fromkeys(table.columns[:-1].drop("urine"), 2)
+    study = quick(table, costs=costs, adjust=["blood"], feature_groups={"tests": ["blood", "urine"]})
+    assert "No cost was given for tests, so 1 is assumed." in repr(study)
+
+
+def test_a_budget_without_costs_says_what_is_assumed():
+    assert "so 1 is assumed for each." in repr(quick(clinic(), max_cost=2))

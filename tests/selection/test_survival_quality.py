@@ -44,4 +44,7 @@ def test_the_few_events_of_a_long_table_are_not_sampled_away():
     life = rng.exponential(np.exp(-0.8 * X[:, :3].sum(axis=1)))
     end = np.sort(life)[40]
     y = pd.DataFrame({"event": life < end, "time": np.minimum(life, end)})
-    assert sorted(fs.AutoSelector(max_rows=2000).fit(X, y).order_) == [0, 1, 2]
+    selector = fs.AutoSelector(max_rows=2000).fit(X, y)
+    assert sorted(selector.order_) == [0, 1, 2]
+    slopes = selector.predict(np.eye(8)[:3]) - selector.predict(np.zeros((1, 8)))
+    assert slopes == pytest.approx([0.8] * 3, abs=0.3)

@@ -96,8 +96,9 @@ def panel_rows(found: Findings) -> list[dict[str, Any]]:
         if len(names) > NAMED_IN_FULL and len(names) == found.setting.candidates:
             names, lead = [], "all the features"
         elif len(names) > NAMED_IN_FULL and before and len(dropped) <= MOST_DROPPED and not panel["recommended"]:
-            lead = f"those above, less {joined(dropped)}, plus" if dropped else "those above, plus"
             names = [name for name in names if name not in before]
+            lead = f"those above, less {joined(dropped)}" if dropped else "those above"
+            lead += ", plus" if names else ""
         score = Score(panel["score"], panel["low"], panel["high"])
         shown = {"score": score_text(score.score, metric), "interval": interval_text(score, metric)}
         rows.append(panel | shown | {"names": names, "lead": lead})

@@ -153,9 +153,9 @@ class Exploration:
     def refined(self) -> Candidate:
         """Try the sizes halfway between the best and its neighbours, unless it is a set search's own proposal."""
         best = self.best()
-        if len(self.proposals) == 1 and best.size > (proposed := self.proposals[0].size):
+        if len(self.proposals) == 1 and best.size > (proposed := self.proposals[0].size) and proposed <= USUAL_SIZE:
             # A larger set may have won only because the proposal holds some features by luck.
-            self._try_sizes(self.leader, [size for size in SMALL_SIZES if size < proposed <= USUAL_SIZE])
+            self._try_sizes(self.leader, [size for size in SMALL_SIZES if size < proposed])
             best = self.best()
         for _ in range(REFINEMENTS):
             if best.size > LARGEST_REFINED or best in self.proposals:
