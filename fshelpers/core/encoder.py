@@ -1,6 +1,6 @@
 """A table with missing values and categories as the complete, scaled matrix that a model needs."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
@@ -17,6 +17,33 @@ from fshelpers.core.types import Features, RowValues
 
 INDICATOR_LEVEL = 0.001
 ANY_MISSING = object()  # in the place of a target: an indicator for each number that is missing in five rows or more
+
+
+class Coding(NamedTuple):
+    """How each column of an encoding follows from a value in the feature's own units, or from an indicator."""
+
+    centre: np.ndarray
+    factor: np.ndarray
+
+    @classmethod
+    def unchanged(cls, width: int) -> "Coding":
+        """That of columns which are as they were given."""
+        return cls(np.zeros(width), np.ones(width))
+
+    def take(self, columns: np.ndarray) -> "Coding":
+        """That of some columns."""
+        return Coding(self.centre[columns], self.factor[columns])
+
+    def encode(self, column: int, values: np.ndarray) -> np.ndarray:
+        """With the encoder's own arithmetic, so that a value at a cut-off stays exactly at it."""
+        return (values - self.centre[column]) * self.factor[column]
+
+    def decode(self, column: int, encoded: np.ndarray) -> np.ndarray:
+        """The values of a column that varies, without the last digits, which the encoding has blurred."""
+        values = encoded.astype(float) / self.factor[column] + self.centre[column]
+        digits = np.finfo(encoded.dtype).precision - 2
+        size = np.abs(values - self.centre[column]).max() + abs(self.centre[column]) * 10.0 ** (digits - 13)
+        return values.round(digits - int(np.ceil(np.log10(size or 1.0))))
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -91,6 +118,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             names[spots] = [f"{names[spots][0]}={levels[int(code)]}" for code in codes]
         names[self._indicator_spots] = [f"{name}=(gap)" for name in names[self._indicator_spots]]
         return names
+
+    @property
+    def coding(self) -> Coding:
+        """The centre and the factor of each column of the output."""
+        return Coding(self._centre, self._factor)
 
     @property
     def _indicator_spots(self) -> np.ndarray:

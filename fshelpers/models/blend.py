@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from fshelpers.core.design import Design
+from fshelpers.core.encoder import Coding
 from fshelpers.core.target import Classes
 from fshelpers.core.target.strays import stray_classes
 from fshelpers.core.types import Features, RowValues
@@ -35,6 +36,11 @@ class Recipe:
     calibration: Calibration | None = None
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the model can be written down as a formula."""
+        return len(self.families) == 1 and FAMILIES[self.families[0]].is_plain
+
+    @property
     def shares(self) -> dict[str, float]:
         """The weight of each family."""
         owners = np.repeat(self.families, [FAMILIES[family].size for family in self.families])
@@ -51,9 +57,9 @@ class Blend(BaseEstimator):
         """Fit the members. Their weights and the calibration stay as the recipe has them."""
         return self.fit_design(np.asarray(X, float), Design.read(X, y, self.recipe.task, sample_weight=sample_weight))
 
-    def fit_design(self, encoded: np.ndarray, design: Design) -> Self:
+    def fit_design(self, encoded: np.ndarray, design: Design, coding: Coding | None = None) -> Self:
         """Fit on a design, of whose chosen features `encoded` is the encoding."""
-        rows = TrainingRows.of(encoded, design)
+        rows = TrainingRows.of(encoded, design, coding=coding)
         with one_thread():
             self.committee_ = Committee.fit(self.recipe.families, rows, self._task.scale(rows))
         return self.learn_classes(design)

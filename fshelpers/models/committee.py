@@ -7,8 +7,10 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from fshelpers.core.disclosure import round_outward
+from fshelpers.models.additive import fit_additive
 from fshelpers.models.kernel import fit_kernel
 from fshelpers.models.neural import fit_mlps, fit_rbf
+from fshelpers.models.points import fit_points
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
 from fshelpers.models.tasks import TASKS, task_of
@@ -27,11 +29,15 @@ class Member(Protocol):
 
 
 class Family(NamedTuple):
-    """A kind of model. One fit gives `size` members that differ in a hyperparameter."""
+    """A kind of model. One fit gives `size` members that differ in a hyperparameter.
+
+    A plain one is a sum of one term for each feature, so it can be written down as a formula.
+    """
 
     fit: Callable[[TrainingRows], Sequence[Member]]
     size: int
     words: str
+    is_plain: bool = False
 
 
 def _fit_linear(rows: TrainingRows) -> list[Member]:
@@ -41,7 +47,9 @@ def _fit_linear(rows: TrainingRows) -> list[Member]:
 
 
 FAMILIES = {
-    "linear": Family(_fit_linear, 1, "a regularised linear model"),
+    "linear": Family(_fit_linear, 1, "a regularised linear model", is_plain=True),
+    "additive": Family(lambda rows: [fit_additive(rows)], 1, "an additive model", is_plain=True),
+    "score": Family(lambda rows: [fit_points(rows)], 1, "a points score", is_plain=True),
     "svm": Family(lambda rows: [fit_kernel(rows)], 1, "a least-squares support vector machine"),
     "trees": Family(fit_trees, 2, "gradient-boosted trees"),
     "mlp": Family(fit_mlps, 2, "a multilayer perceptron"),

@@ -10,6 +10,7 @@ from sklearn import config_context
 from sklearn.base import is_classifier, is_regressor
 
 from fshelpers.core.design import Design
+from fshelpers.core.encoder import Coding
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.types import Estimator, Scoring
 from fshelpers.models.blend import Blend
@@ -38,13 +39,15 @@ def task_for(task: str, estimators: Sequence[Any], scoring: Scoring) -> str:
     return task_of_metric(scoring)
 
 
-def fit_model(model: Estimator, design: Design, features: np.ndarray, encoded: np.ndarray) -> Fitted:
+def fit_model(
+    model: Estimator, design: Design, features: np.ndarray, encoded: np.ndarray, coding: Coding | None
+) -> Fitted:
     """Fit a clone on `features`, of which `encoded` is the encoding. With nothing to learn from, fit a dummy.
 
     A user's pipeline gets the user's columns, unless it cannot take their missing values or text.
     """
     if isinstance(model, Blend):
-        return Fitted(Blend(model.recipe).fit_design(encoded, design))
+        return Fitted(Blend(model.recipe).fit_design(encoded, design, coding))
     y = design.target.labels
     if not len(features) or not design.target.varies:
         return Fitted(task_of(design.target).dummy().fit(encoded, y, sample_weight=design.weights))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fshelpers.core.design import Design
-from fshelpers.core.encoder import TableEncoder, fit_encoder
+from fshelpers.core.encoder import Coding, TableEncoder, fit_encoder
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.committee import Committee
 from fshelpers.models.fitting import Fitted, fit_model
@@ -68,6 +68,10 @@ class EncodedFold:
         """For each column of the encoding of some features, the position of the feature that it comes from."""
         return self._encoder.owners_[np.isin(self._encoder.owners_, features)]
 
+    def coding(self, features: np.ndarray) -> Coding | None:
+        """That of the columns of the encoding of some features."""
+        return self._encoder.coding.take(np.isin(self._encoder.owners_, features))
+
     def encoded(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The training and the test rows of some features, as `TableEncoder` gives them."""
         inputs = np.isin(self._encoder.owners_, features)
@@ -78,7 +82,7 @@ class EncodedFold:
         """The model fitted on those features, and the test rows as it takes them. With no feature it is a dummy."""
         features = np.unique(np.asarray(features, dtype=np.intp))
         train, test = self.encoded(features)
-        fitted: Fitted = fit_model(model, self.train, features, train)
+        fitted: Fitted = fit_model(model, self.train, features, train, self.coding(features))
         return fitted.model, self.test.as_given(features) if fitted.as_given else test
 
     def score_fitted(self, fitted: Estimator, X_test: Matrix) -> float:
@@ -97,7 +101,7 @@ class EncodedFold:
         key = np.sort(features).tobytes()
         if missing := [family for family in families if (family, key) not in self._draft_outputs]:
             train, test = self.encoded(features)
-            rows = replace(self._draft_rows, X=train)
+            rows = replace(self._draft_rows, X=train, coding=self.coding(features))
             scale = self._draft_scale if len(features) else task_of(rows.target).scale(rows)
             for family in missing:
                 self._draft_outputs[family, key] = Committee.fit([family], rows, scale).outputs(test)

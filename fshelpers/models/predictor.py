@@ -74,7 +74,8 @@ class Predictor(BaseEstimator):
         self._expectations: Expectations | None = Expectations.of(table)
         self._training_labels = {position: column.distinct for position, column in table.labels.items()}
         encoded = np.empty((design.n_rows, 0)) if self.encoder_ is None else self.encoder_.transform(table)
-        self.model_, self._as_given = fit_model(self.model, design, np.arange(len(table.names)), encoded)
+        coding = self.encoder_ and self.encoder_.coding
+        self.model_, self._as_given = fit_model(self.model, design, np.arange(len(table.names)), encoded, coding)
         if isinstance(design.target, Classes):
             self.classes_ = design.target.classes
             self._labels = design.target.class_labels

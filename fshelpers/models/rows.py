@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from fshelpers.core.design import Design
+from fshelpers.core.encoder import Coding
 from fshelpers.core.folds import Fold
 from fshelpers.core.sampling import weighted_sample
 from fshelpers.core.target import Target
@@ -20,6 +21,7 @@ class TrainingRows:
 
     `weights` average 1. `folds` tune a penalty where rows are grouped or in time order; otherwise they are None, and
     each row is left out in turn. A `draft` model is one of many that are only compared, and is fitted more coarsely.
+    `coding` leads back from X to the features' own units, if it is known.
     """
 
     X: np.ndarray
@@ -28,14 +30,15 @@ class TrainingRows:
     weights: np.ndarray
     folds: list[Fold] | None = None
     draft: bool = False
+    coding: Coding | None = None
 
     @classmethod
-    def of(cls, X: np.ndarray, design: Design, draft: bool = False) -> Self:
+    def of(cls, X: np.ndarray, design: Design, draft: bool = False, coding: Coding | None = None) -> Self:
         """The rows of a design, of which X is the encoding."""
         target = design.target.winsorised()
         given = design.weights
         weights = given / given.mean() if given is not None and given.any() else np.ones(len(X))
-        return cls(X, target.matrix(compact=True), target, weights, _tuning_folds(design), draft)
+        return cls(X, target.matrix(compact=True), target, weights, _tuning_folds(design), draft, coding)
 
     @property
     def wide(self) -> bool:
@@ -48,7 +51,7 @@ class TrainingRows:
 
     def with_columns(self, columns: np.ndarray) -> Self:
         """Some columns of X."""
-        return replace(self, X=self.X[:, columns])
+        return replace(self, X=self.X[:, columns], coding=self.coding and self.coding.take(columns))
 
     def take(self, rows: np.ndarray) -> Self:
         """Some rows, given in rising order."""

@@ -7,6 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import get_tags
 
 from fshelpers.core.design import Design
+from fshelpers.core.encoder import Coding
 from fshelpers.core.sparse import MOST_DENSE_FEATURES
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.information.binned import Binned
@@ -57,6 +58,12 @@ class SparseFold(EncodedFold):
     def owners(self, features: np.ndarray) -> np.ndarray:
         features = np.unique(features)
         return features[self._dense(features).owners(np.arange(len(features)))]
+
+    def coding(self, features: np.ndarray) -> Coding | None:
+        features = np.unique(features)
+        if not 0 < len(features) <= MOST_DENSE_FEATURES:
+            return None
+        return self._dense(features).coding(np.arange(len(features)))
 
     def encoded(self, features: np.ndarray) -> tuple[Matrix, Matrix]:
         features = np.unique(features)

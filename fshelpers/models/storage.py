@@ -17,6 +17,7 @@ import pandas as pd
 from fshelpers.core.encoder import TableEncoder
 from fshelpers.core.inputs import remember_columns
 from fshelpers.core.table import Schema, Table
+from fshelpers.models.additive import Additive, Curve
 from fshelpers.models.blend import Blend, Recipe
 from fshelpers.models.calibration import Calibration
 from fshelpers.models.committee import Committee
@@ -24,6 +25,7 @@ from fshelpers.models.expectations import Expectations
 from fshelpers.models.kernel import KernelMachine
 from fshelpers.models.linear import Linear
 from fshelpers.models.neural import GaussianNetwork, TanhNetwork
+from fshelpers.models.points import Bands, Points
 from fshelpers.models.predictor import Predictor, unstated_positive
 from fshelpers.models.scale import Scale
 from fshelpers.models.trees import Trees, TreesUnavailableError, load_lightgbm
@@ -39,6 +41,10 @@ PARTS: dict[str, Any] = {
         Committee,
         Scale,
         Linear,
+        Additive,
+        Curve,
+        Points,
+        Bands,
         KernelMachine,
         Trees,
         TanhNetwork,

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts
 from fshelpers.models.tasks.classification import probability_column
-from fshelpers.report.aggregates import equal_shares, range_of, round_cuts, weighted_mean
+from fshelpers.report.aggregates import weighted_mean
 from fshelpers.stats.intervals import kish_rows, wilson
 
 MOST_CURVES = 6

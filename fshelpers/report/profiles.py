@@ -7,16 +7,10 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
+from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Target
-from fshelpers.report.aggregates import (
-    OTHER,
-    common_labels,
-    equal_shares,
-    range_of,
-    round_cuts,
-    with_ends,
-)
+from fshelpers.report.aggregates import OTHER, common_labels
 from fshelpers.report.presenters import PRESENTERS
 
 MOST_GROUPS = 8

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.report.aggregates import central_range, equal_shares, range_of, round_cuts, with_ends
+from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
+from fshelpers.report.aggregates import central_range
 
 MOST_RANGES = 20
 MOST_BARS = 30

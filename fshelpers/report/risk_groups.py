@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
+from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
 from fshelpers.plots.survival import group_names, thirds, time_ticks
-from fshelpers.report.aggregates import equal_shares, range_of, round_cuts, with_ends
 from fshelpers.stats.kaplan_meier import kaplan_meier
 
 MOST_STEPS = 60

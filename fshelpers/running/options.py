@@ -18,7 +18,7 @@ class Option:
     names_files: bool = False
 
 
-MODELS = ("auto", "linear", "svm", "trees", "mlp", "rbf")
+MODELS = ("auto", "linear", "additive", "score", "svm", "trees", "mlp", "rbf")
 STUDY = {
     "max_features": Option("N", "the most features to keep", int),
     "costs": Option("FILE", "a table of features and what each costs to measure (default: 1)", names_files=True),

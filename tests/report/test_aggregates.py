@@ -6,7 +6,8 @@ import pytest
 from scipy.stats import CensoredData, ecdf
 
 from fshelpers.core.disclosure import middle_mean
-from fshelpers.report.aggregates import equal_shares, outward, range_of, round_cuts, with_ends
+from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
+from fshelpers.report.aggregates import outward
 from fshelpers.report.class_tables import class_tables
 from fshelpers.report.residuals import residual_tables
 from fshelpers.report.risk_groups import risk_tables

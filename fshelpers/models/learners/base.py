@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self, TypeVar
+from typing import ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from fshelpers.core.threads import in_threads
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.calibration import Calibration, calibrate
 from fshelpers.models.fold import EncodedFold
+from fshelpers.models.gain import Gain, HeldOut, held_out_gain
 from fshelpers.models.metrics import Metric
 from fshelpers.models.tasks import Task, task_of
 
 Result = TypeVar("Result")
 Sets = Sequence[np.ndarray]  # the positions of the features to use in each fold
+Shape = Literal["lines", "curves", "interactions"]
 
 
 class FoldScores(NamedTuple):
@@ -28,10 +30,14 @@ class FoldScores(NamedTuple):
 
 
 class TunedModel(NamedTuple):
-    """An unfitted estimator, and the calibration of its scores if it does not calibrate itself."""
+    """An unfitted estimator, and the calibration of its scores if it does not calibrate itself.
+
+    Where a blend was preferred to the models that can be written down, `plain` is the best of those.
+    """
 
     estimator: Estimator
     calibration: Calibration | None = None
+    plain: Estimator | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,24 @@ class InnerFolds:
     def each(self, work: Callable[[EncodedFold, np.ndarray], Result], sets: Sets) -> list[Result]:
         """Do ``work(fold, features)`` in every fold."""
         return in_threads(work, self.folds, sets, threads=self.threads)
+
+    def gain(self, own: list[np.ndarray], other: list[np.ndarray]) -> Gain:
+        """The share of one model's held-out loss that another saves, from their outputs in each fold."""
+        gain = held_out_gain(self.compared(own, other))
+        if not self.folds[0].test.independent:
+            return gain
+        repeats = sum(fold.test.n_rows for fold in self.folds) / max(
+            fold.train.n_rows + fold.test.n_rows for fold in self.folds
+        )
+        return gain._replace(error=gain.error * np.sqrt(max(repeats, 1)))  # a row is tested again under a new number
+
+    def compared(self, own: list[np.ndarray], other: list[np.ndarray]) -> list[HeldOut]:
+        """Two models' outputs in each fold, with its test rows."""
+        starts = np.cumsum([0, *(fold.test.n_rows for fold in self.folds)])
+        return [
+            HeldOut(fold.test, start + np.arange(fold.test.n_rows), fold.test_weights, *outputs)
+            for fold, start, *outputs in zip(self.folds, starts, own, other, strict=False)
+        ]
 
     def calibration(self, scores: list[np.ndarray], trust: float) -> Calibration:
         """The calibration of each fold's held-out scores, rows by classes."""
@@ -99,9 +123,18 @@ class Learner(ABC):
     def tune(self, inner: InnerFolds, sets: Sets, afresh: bool = False) -> TunedModel:
         """The model for such sets. `afresh` gives what `narrowed` left out another chance."""
 
-    def is_linear(self, task: Task) -> bool:
-        """Whether the model is known to take every effect as a straight line."""
-        return False
+    def shape(self, task: Task) -> Shape:
+        """The effects that the model can fit, as far as that is known."""
+        return "interactions"
+
+    def held_out(self, inner: InnerFolds, sets: Sets, model: Estimator) -> list[np.ndarray]:
+        """In each fold, what a `draft` of a tuned model gives for the test rows, as rows by outputs."""
+
+        def outputs(fold: EncodedFold, features: np.ndarray) -> np.ndarray:
+            columns = inner.task.prediction_columns(*self.draft(model, fold, features), fold.train.target)
+            return inner.task.outputs_in(columns, fold.train.target)
+
+        return inner.each(outputs, sets)
 
     def draft(self, model: Estimator, fold: EncodedFold, features: np.ndarray) -> tuple[Estimator, Matrix]:
         """As `EncodedFold.fit` of a tuned `model`, but coarser where that is much quicker."""

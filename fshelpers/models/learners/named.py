@@ -13,7 +13,8 @@ from fshelpers.models.blend import AnsweredBlend, Blend, Recipe
 from fshelpers.models.calibration import as_scores
 from fshelpers.models.committee import FAMILIES
 from fshelpers.models.fold import EncodedFold
-from fshelpers.models.learners.base import FoldScores, InnerFolds, Learner, Sets, TunedModel
+from fshelpers.models.learners.base import FoldScores, InnerFolds, Learner, Sets, Shape, TunedModel
+from fshelpers.models.learners.plain import plainest
 from fshelpers.models.tasks import Task
 from fshelpers.models.trees import NO_OPENMP, trees_are_available
 from fshelpers.models.weighing import blend_weights, residual_products
@@ -22,10 +23,13 @@ from fshelpers.networks.blas import one_thread
 MODEL_NAMES = ("auto", *FAMILIES)
 LEAST_SHARE = 0.12  # of a blend, below which a family is not worth fitting
 MOST_CLASSES_FOR_TREES = 50  # in a blend, since each round of boosting grows a tree for every class
+MOST_FEATURES_FOR_CURVES = 50  # as a rival of the blend. A longer formula is of little use
+NO_SCORE = 'A points score gives a risk, so it needs classes or a time to an event. For a number use "additive".'
 TRUST = 4.0  # the members are calibrated already, so few rows should change little
 # The exponent of the class priors in the decision rule: known for some metrics, and tuned for others.
 EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
-KNOWN_EXPONENTS = {"balanced_accuracy": 1.0, "recall_macro": 1.0}
+KNOWN_EXPONENTS = {"accuracy": 0.0, "recall_macro": 1.0}
+USUAL_EXPONENT = 1.0  # that of balanced accuracy. It also serves a metric that looks at the probabilities alone
 TUNED_EXPONENTS = ("f1", "jaccard", "matthews", "precision", "recall", "score")
 
 
@@ -50,14 +54,19 @@ class NamedModel(Learner):
     def families(self, inner: InnerFolds) -> list[str]:
         """The families behind the name, for the target of those folds."""
         check_choice("A model's name", self.name, MODEL_NAMES)
+        if self.name == "score" and not inner.task.has_risks:
+            raise ValueError(NO_SCORE)
         if self.name != "auto":
             return [self.name]
         if not inner.task.blends:
-            return ["linear"]
+            return ["linear", "additive"]
         return ["linear", "svm", "trees"] if _blends_trees(inner.folds[0].train.target) else ["linear", "svm"]
 
-    def is_linear(self, task: Task) -> bool:
-        return self.name == "linear" or (self.name == "auto" and not task.blends)
+    def shape(self, task: Task) -> Shape:
+        if self.name == "linear":
+            return "lines"
+        has_curves = self.name in ("additive", "score") or (self.name == "auto" and not task.blends)
+        return "curves" if has_curves else "interactions"
 
     def draft(self, model: Estimator, fold: EncodedFold, features: np.ndarray) -> tuple[Estimator, Matrix]:
         if not isinstance(model, Blend):
@@ -90,10 +99,20 @@ class NamedModel(Learner):
         return replace(self, useful=useful, quickest=[quickest])
 
     def tune(self, inner: InnerFolds, sets: Sets, afresh: bool = False) -> TunedModel:
+        """Afresh, ``"auto"`` is the plainest model that no other clearly beats."""
         offered = self.families(inner) if afresh else self._families_for(inner, sets)
-        shares = _recipe_of_all_folds(inner, sets, offered).shares
-        recipe = _recipe_of_all_folds(inner, sets, [family for family in shares if shares[family] >= LEAST_SHARE])
-        return TunedModel(Blend(_with_decision_rule(inner, sets, recipe) if inner.task.has_probabilities else recipe))
+        if not (afresh and self.name == "auto" and len(sets[0])):
+            return TunedModel(_tuned(inner, sets, offered))
+        plain = ["linear", "additive"] if len(sets[0]) <= MOST_FEATURES_FOR_CURVES else ["linear"]
+        models = [_tuned(inner, sets, [family]) for family in plain]
+        if inner.task.blends:
+            models.append(_tuned(inner, sets, list(dict.fromkeys([*plain, *offered]))))
+        outputs = [self.held_out(inner, sets, model) for model in models]
+        baseline = self.score(inner, [np.array([], dtype=np.intp)] * len(sets)).outputs or []
+        chosen = models[plainest(inner, outputs, baseline)]
+        if chosen.recipe.is_plain:
+            return TunedModel(chosen)
+        return TunedModel(chosen, plain=models[plainest(inner, outputs[:-1], baseline)])
 
     def _families_for(self, inner: InnerFolds, sets: Sets) -> list[str]:
         """What suits a few features may not suit all, so the baseline on all of them is never narrowed."""
@@ -107,6 +126,13 @@ def _blends_trees(target: Target) -> bool:
     if not (available := trees_are_available()):
         warnings.warn(NO_OPENMP, stacklevel=1)
     return available
+
+
+def _tuned(inner: InnerFolds, sets: Sets, families: list[str]) -> Blend:
+    """The blend of those of the families that earn a share."""
+    shares = _recipe_of_all_folds(inner, sets, families).shares
+    recipe = _recipe_of_all_folds(inner, sets, [family for family in shares if shares[family] >= LEAST_SHARE])
+    return Blend(_with_decision_rule(inner, sets, recipe) if inner.task.has_probabilities else recipe)
 
 
 def _with_decision_rule(inner: InnerFolds, sets: Sets, recipe: Recipe) -> Recipe:
@@ -131,7 +157,7 @@ def _recipe_of_all_folds(inner: InnerFolds, sets: Sets, families: list[str]) -> 
 
 def _recipe(inner: InnerFolds, families: list[str], products: np.ndarray, rows: int) -> Recipe:
     metric = inner.metric.name
-    exponent = 0.5 if _tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, 0.0)
+    exponent = 0.5 if _tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, USUAL_EXPONENT)
     return Recipe(inner.task.name, families, blend_weights(products, rows), exponent)
 
 

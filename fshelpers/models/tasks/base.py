@@ -31,7 +31,9 @@ class Task(ABC):
     linear_model, effect : str
         The regularised linear model, and what its coefficients measure, in words.
     blends : bool
-        Whether the model ``"auto"`` blends flexible models with the linear one.
+        Whether the model ``"auto"`` blends flexible models with the linear one. If not, it only adds curves.
+    has_risks : bool
+        Whether the outputs say how likely something is, so that a points score can give them.
     has_probabilities : bool
         Whether the outputs are the probabilities of classes, which are calibrated and need a decision rule.
     has_unit_noise : bool
@@ -44,6 +46,7 @@ class Task(ABC):
     linear_model: ClassVar[str]
     effect: ClassVar[str]
     blends: ClassVar[bool] = True
+    has_risks: ClassVar[bool] = True
     has_probabilities: ClassVar[bool] = False
     has_unit_noise: ClassVar[bool] = False
 

@@ -27,6 +27,7 @@ class Regression(Task):
     plain_metric = recommended_metric = "r2"
     linear_model = "ridge regression"
     effect = "slope"
+    has_risks = False
 
     def dummy(self) -> DummyRegressor:
         return DummyRegressor()

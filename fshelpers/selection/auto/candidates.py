@@ -8,7 +8,7 @@ import pandas as pd
 
 from fshelpers.core.threads import in_threads
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
-from fshelpers.models.gain import HeldOut, held_out_gain, is_more_than_drift
+from fshelpers.models.gain import is_more_than_drift
 from fshelpers.models.learners import FoldScores, Sets, TunedModel
 from fshelpers.selection.auto.rankings.orders import Orders
 from fshelpers.selection.auto.size_rule import squared_error_per_score
@@ -105,17 +105,8 @@ class CandidateScores:
 
     def is_surely_better(self, trial: FoldScores, other: FoldScores, level: float) -> bool:
         """By the losses of two trials of a named model on the held-out rows, at a one-sided level."""
-        folds = self.scorer.folds
-        starts = np.cumsum([0, *(fold.test.n_rows for fold in folds)])
-        held_out = [
-            HeldOut(fold.test, start + np.arange(fold.test.n_rows), fold.test_weights, own, plain)
-            for fold, start, own, plain in zip(folds, starts, trial.outputs or [], other.outputs or [], strict=False)
-        ]
-        gain = held_out_gain(held_out)
-        if folds[0].test.independent:  # repeated folds test a row again, under another number
-            repeats = starts[-1] / max(fold.train.n_rows + fold.test.n_rows for fold in folds)
-            gain = gain._replace(error=gain.error * np.sqrt(max(repeats, 1)))
-        return gain.p_value < level and is_more_than_drift(held_out, level)
+        inner, outputs = self.scorer.inner, (trial.outputs or [], other.outputs or [])
+        return inner.gain(*outputs).p_value < level and is_more_than_drift(inner.compared(*outputs), level)
 
     def history(self, winner: Candidate) -> pd.DataFrame:
         """One row for each candidate that was tried."""

@@ -177,7 +177,7 @@ class SearchResult(Selection):
 
     def fit_predictor(self, positive: Hashable | None) -> Predictor:
         """The model on the kept features, fitted on all rows."""
-        model, calibration = self._tune(self.size)
+        model, calibration, _ = self._tune(self.size)
         design = self.design.with_features(np.sort(self.features_at(self.size)))
         if not self._learner.is_named:
             design = sample_design(design, FINAL_ROWS * (self.max_rows or self._learner.sample_rows))

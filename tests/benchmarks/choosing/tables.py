@@ -15,8 +15,12 @@ FOLDS = 5
 NUMERIC_TARGETS = ("ames", "communities", "compactiv", "puma32h")
 
 
+def reference_path(name):
+    return Path(os.environ["FSHELPERS_REFERENCE_DATA"]) / name
+
+
 def reference(name, **options):
-    return pd.read_csv(Path(os.environ["FSHELPERS_REFERENCE_DATA"]) / name, **options)
+    return pd.read_csv(reference_path(name), **options)
 
 
 def common(name, **options):
@@ -53,10 +57,24 @@ TABLES = {  # each gives a frame whose last column is the target
 }
 
 
+def loaded(name, *target):
+    import fshelpers as fs
+
+    data = fs.load_table(reference_path(name), *target) if target else fs.load_dataset(name)
+    return data.X.assign(target=data.y)
+
+
+OF_TWO_CLASSES = {  # more, for the points score
+    "wdbc": lambda: loaded("wdbc"),
+    "pima": lambda: loaded("pima"),
+    "hmeq": lambda: loaded("hmeq.sas7bdat", "BAD"),
+}
+
+
 @cache
 def load(name):
     """X and y. The rows of a longer table are sampled."""
-    table = TABLES[name]().rename(columns=str)
+    table = (TABLES | OF_TWO_CLASSES)[name]().rename(columns=str)
     table = table.sample(min(len(table), MOST_ROWS), random_state=0).reset_index(drop=True)
     return table.iloc[:, :-1], table.iloc[:, -1]
 

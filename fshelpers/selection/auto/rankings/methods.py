@@ -6,7 +6,7 @@ from typing import TypeAlias
 from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice
 from fshelpers.core.types import Estimator
-from fshelpers.models.learners import Learner
+from fshelpers.models.learners import Learner, Shape
 from fshelpers.models.tasks import task_of
 from fshelpers.models.trees import trees_are_available
 from fshelpers.selection.auto.rankings.model_based import by_elastic_net, by_kernel, by_trees
@@ -17,6 +17,7 @@ Methods: TypeAlias = str | Estimator | Sequence[str | Estimator] | Mapping[str, 
 
 SET_SEARCH = "set search"
 LINEAR_SET_SEARCH = "linear set search"
+ADDITIVE_SET_SEARCH = "additive set search"
 CONSENSUS = "consensus"
 TREES = "tree elimination"
 KERNEL = "kernel elimination"
@@ -25,7 +26,12 @@ STEPWISE = "forward stepwise"
 JMI = "JMI, 4 quantile bins"
 JOINT_MI = "joint MI"
 
-SET_SEARCHES = (SET_SEARCH, LINEAR_SET_SEARCH)
+SET_SEARCHES: dict[str, Shape] = {SET_SEARCH: "interactions", LINEAR_SET_SEARCH: "lines", ADDITIVE_SET_SEARCH: "curves"}
+FOR_SHAPE = {
+    "lines": [LINEAR_SET_SEARCH, ELASTIC_NET],
+    "curves": [ADDITIVE_SET_SEARCH, ELASTIC_NET],
+    "interactions": [SET_SEARCH, TREES, KERNEL],
+}
 MODEL_BASED = {TREES: by_trees, KERNEL: by_kernel, ELASTIC_NET: by_elastic_net}
 FILTER_SIZE = 50
 FILTERS = {
@@ -65,11 +71,9 @@ def joint_mi_is_cheap(design: Design) -> bool:
 def _defaults(design: Design, learner: Learner) -> list[str]:
     """Nothing is known of a user's estimator, so more methods compete for it."""
     if not learner.is_named:
-        names = [*SET_SEARCHES, CONSENSUS, *MODEL_BASED, *FILTERS]
-    elif learner.is_linear(task_of(design.target)):
-        names = [LINEAR_SET_SEARCH, ELASTIC_NET]
+        names = [SET_SEARCH, LINEAR_SET_SEARCH, CONSENSUS, *MODEL_BASED, *FILTERS]
     else:
-        names = [SET_SEARCH, TREES, KERNEL]
+        names = FOR_SHAPE[learner.shape(task_of(design.target))]
     wanted = {TREES: trees_are_available(), JOINT_MI: joint_mi_is_cheap(design)}
     return [name for name in names if wanted.get(name, True)]
 

@@ -83,7 +83,7 @@ class Orders:
                     self._units,
                     self._guide,
                     metric=aim.metric,
-                    flexible=method == names.SET_SEARCH,
+                    shape=names.SET_SEARCHES[method],
                     rule=aim.rule,
                 )
         return self._searches[method]

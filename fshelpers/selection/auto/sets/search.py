@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.design import Design
+from fshelpers.models.learners import Shape
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.tasks import task_of
 from fshelpers.selection.auto.sets.criterion import Criterion, dense_evidence
@@ -35,8 +36,8 @@ REDUNDANCY_POWER = 6.0
 class SetSearch:
     """Sizes count the free units. Small sets are searched in full, larger ones grow one unit at a time.
 
-    `order` ranks the free units, and `rows` are encoded, with the unit that `owners` says owns each column. A search
-    that is not `flexible` takes every effect as linear.
+    `order` ranks the free units, and `rows` are encoded, with the unit that `owners` says owns each column. `shape`
+    says which effects the search looks for.
     """
 
     def __init__(
@@ -48,7 +49,7 @@ class SetSearch:
         order: np.ndarray,
         *,
         metric: str,
-        flexible: bool,
+        shape: Shape,
         rule: SizeRule,
     ) -> None:
         self._units = units
@@ -58,7 +59,7 @@ class SetSearch:
         self._error_per_score = squared_error_per_score(task_of(rows.target))
         leading = np.isin(owners, [*units.fixed, *order[:LEADING_UNITS]])
         response = WorkingResponse.of(rows.with_columns(leading), design, metric)
-        listed, pairs = shortlist(rows.X, owners, order, leading, response, flexible)
+        listed, pairs = shortlist(rows.X, owners, order, leading, response, shape == "interactions")
         self._listed = pd.unique(np.concatenate([listed, units.cheap_ones(order)]))
         number = {unit: place for place, unit in enumerate(self._listed.tolist())}
         pairs = [(number[one], number[other]) for one, other in pairs]
@@ -67,8 +68,8 @@ class SetSearch:
         places[in_pairs] = np.minimum(places[in_pairs], LEADING_UNITS)  # a ranking cannot see what the scan saw
         log_prior = -np.log(PRIOR_OFFSET + places)
         blocks = [rows.X[:, owners == unit] for unit in [*self._listed, *units.fixed]]
-        if flexible and len(units.fixed) <= MOST_CURVED_FIXED:
-            terms = flexible_terms(blocks, np.pad(log_prior, (0, len(units.fixed))), response)
+        if shape != "lines" and len(units.fixed) <= MOST_CURVED_FIXED:
+            terms = flexible_terms(blocks, np.pad(log_prior, (0, len(units.fixed))), response, shape == "interactions")
         else:
             terms = linear_terms(blocks, response)
         self._terms = with_differences(terms, pairs, response)

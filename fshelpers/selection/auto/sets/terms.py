@@ -50,10 +50,14 @@ def linear_terms(blocks: list[np.ndarray], response: WorkingResponse) -> Basis:
     return Basis(values, owners, owners, [])
 
 
-def flexible_terms(blocks: list[np.ndarray], log_prior: np.ndarray, response: WorkingResponse) -> Basis:
-    """As `linear_terms`. The pairs are those whose products best explain what the likeliest units leave."""
+def flexible_terms(
+    blocks: list[np.ndarray], log_prior: np.ndarray, response: WorkingResponse, interact: bool = True
+) -> Basis:
+    """As `linear_terms`. If units `interact`, the pairs are those that best explain what the likeliest units leave."""
     units = [_unit(block, response) for block in blocks]
     values, owners = _side_by_side([unit.terms for unit in units], response)
+    if not interact:
+        return Basis(values, owners, owners, [])
     factors, factor_owners = _side_by_side([unit.factors for unit in units], response)
     leading = np.isin(owners, np.argsort(-log_prior, kind="stable")[:LEADING_UNITS])
     pairs = _likeliest_pairs(factors, factor_owners, response.residuals(values[:, leading]), log_prior, response)

@@ -1,0 +1,21 @@
+"""Whether a model that is harder to write down is worth it."""
+
+import numpy as np
+
+from fshelpers.models.learners.base import InnerFolds
+
+CLEAR_LEAD = 1.0  # standard errors
+LEAST_LEAD = 0.01  # of the improvement over the baseline
+
+
+def plainest(inner: InnerFolds, outputs: list[list[np.ndarray]], baseline: list[np.ndarray]) -> int:
+    """The first of some models, given by their held-out outputs in each fold, that no later one clearly beats."""
+
+    def clearly_beats(other: list[np.ndarray], own: list[np.ndarray]) -> bool:
+        gain = inner.gain(other, own)
+        own_share, other_share = (inner.gain(one, baseline).share for one in (own, other))
+        return gain.share > CLEAR_LEAD * gain.error and other_share - own_share > LEAST_LEAD * other_share
+
+    return next(
+        place for place, own in enumerate(outputs) if not any(clearly_beats(one, own) for one in outputs[place + 1 :])
+    )
