@@ -29,8 +29,10 @@ dependencies:
   - scikit-learn>=1.6.1
   - scipy>=1.15
   - seaborn-base>=0.13.2
+  - sqlglot>=26
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - xlsxwriter>=3.2
   - pip
   - pip:  # adds JAX and Keras where they have wheels; conda-forge has no JAX for Windows
       - .[pima]

@@ -124,6 +124,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """The centre and the factor of each column of the output."""
         return Coding(self._centre, self._factor)
 
+    def imputed(self, position: int) -> float:
+        """What takes the place of a number that is missing."""
+        return float(self._medians[position])
+
+    def bounds(self, position: int) -> tuple[float, ...]:
+        """The two ends to which a number with wild values is clipped; none for any other feature."""
+        return tuple(self._bounds.get(position, ()))
+
     @property
     def _indicator_spots(self) -> np.ndarray:
         return np.searchsorted(self.owners_, self._indicated) + 1

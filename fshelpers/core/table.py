@@ -97,6 +97,13 @@ class Table:
                 part.values[:, position] = column.coded(levels[position])
         return Table(parts[0].values, schema, parts[0].labels), Table(parts[1].values, schema, parts[1].labels)
 
+    def coded_as(self, schema: Schema) -> "Table":
+        """The same rows, with their categories coded as in another table of the same features."""
+        values = self.values.copy() if self.labels else self.values
+        for position, column in self.labels.items():
+            values[:, position] = column.coded(schema.levels[position])
+        return Table(values, schema, self.labels)
+
     def positions(self, wanted: Hashable | Iterable[Hashable] | None, argument: str) -> list[int]:
         """Positions of columns given by name or, where no column bears that number as its name, by position."""
         if wanted is None:

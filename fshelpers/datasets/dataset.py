@@ -22,6 +22,7 @@ class Dataset:
         The features. A missing value is NaN.
     y : Series, DataFrame or None
         The target. For a time to an event it has two columns: whether the event happened, then the follow-up time.
+        Between them may stand whether a competing event happened, and the time of entry.
     about : str
         What the table is, in a sentence or two.
     split : tuple of two arrays, or None
@@ -64,7 +65,7 @@ class Dataset:
 
     def __repr__(self) -> str:
         if isinstance(self.y, pd.DataFrame):
-            target = f"target {self.y.columns[1]!r}, event {self.y.columns[0]!r}"
+            target = f"target {self.y.columns[-1]!r}, event {self.y.columns[0]!r}"
         else:
             target = "no target" if self.y is None else f"target {self.y.name!r}"
         return f"Dataset({self.name!r}: {len(self.X):,} rows, {self.X.shape[1]:,} features, {target})"

@@ -17,6 +17,7 @@ from fshelpers.core.types import CrossValidation, Estimator, Features, RowValues
 from fshelpers.evaluation.one_fold import evaluate_fold
 from fshelpers.evaluation.outer_folds import OuterFolds, by_name, shared_task
 from fshelpers.evaluation.result import Evaluation
+from fshelpers.evaluation.use import Use
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.learners import as_learner
 from fshelpers.models.metrics import positive_class, read_metric
@@ -107,13 +108,20 @@ def evaluate_on(
     importances: bool = False,
     n_jobs: int | None = None,
     panels: Sequence[Panel] | None = None,
+    use: Use | None = None,
 ) -> Evaluation:
     """As `evaluate`, on the folds of a design that is already read. `panels` replace those that a selector offers."""
     design = outer.design
     models = models or _default_models(selectors, outer)
     learners = {name: as_learner(model) for name, model in models.items()}
     work = partial(
-        evaluate_fold, folds=outer.folds, selectors=selectors, learners=learners, permute=importances, panels=panels
+        evaluate_fold,
+        folds=outer.folds,
+        selectors=selectors,
+        learners=learners,
+        permute=importances,
+        panels=panels,
+        use=use,
     )
     results = outer.each(work, n_jobs, "Validating")
     names = design.table.names

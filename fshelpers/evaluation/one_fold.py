@@ -11,10 +11,12 @@ from fshelpers.core.folds import Fold
 from fshelpers.core.sampling import sample_as_coded
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.evaluation.importance import permutation_drops
+from fshelpers.evaluation.use import Use, with_use
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING, EncodedFold
 from fshelpers.models.learners import Learner
 from fshelpers.models.tasks import task_of
 from fshelpers.selection.any_selector import run_selector
+from fshelpers.selection.auto.result import SearchResult
 from fshelpers.selection.base import Panel, Selection
 from fshelpers.selection.scorer import tuned_for
 
@@ -37,9 +39,13 @@ def evaluate_fold(
     learners: dict[str, Learner],
     permute: bool,
     panels: Sequence[Panel] | None,
+    use: Use | None,
 ) -> FoldResult:
-    """With `permute`, each kept feature is also permuted on the test rows. `panels` replace a selector's own."""
-    work = _FoldWork(number, fold, folds[number][1], learners, permute)
+    """With `permute`, each kept feature is also permuted on the test rows. `panels` replace a selector's own.
+
+    With a `use`, an `AutoSelector`'s predictions get the columns that it calls for.
+    """
+    work = _FoldWork(number, fold, folds[number][1], learners, permute, use)
     for name, selector in selectors.items():
         work.add_selector(name, selector, panels)
     work.add_baselines()
@@ -50,13 +56,20 @@ class _FoldWork:
     """A search holds its inner folds, so each is let go before the next. Only the baselines' tuned models are kept."""
 
     def __init__(
-        self, number: int, fold: EncodedFold, rows: np.ndarray, learners: dict[str, Learner], permute: bool
+        self,
+        number: int,
+        fold: EncodedFold,
+        rows: np.ndarray,
+        learners: dict[str, Learner],
+        permute: bool,
+        use: Use | None,
     ) -> None:
         self.number = number
         self.fold = fold
         self.rows = rows
         self.learners = learners
         self.permute = permute
+        self.use = use
         self.result = FoldResult({}, [], [], [], [])
         self._everything = np.arange(len(fold.train.table.names))
         self._covariates: list[set[int]] = []
@@ -93,6 +106,9 @@ class _FoldWork:
         features = self.fold.usable(learner.model, selection.features)
         model, X_test = self._fit(learner, features, selection.tuned_model(learner, features))
         self._record(run, model, X_test, features, seconds)
+        if self.use is not None and isinstance(selection, SearchResult):
+            answers = self.result.predictions.pop()
+            self.result.predictions.append(with_use(answers, self.use, selection, self.fold, model))
         if self.permute:
             drops = permutation_drops(self.fold, model, X_test, features)
             self.result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
@@ -114,7 +130,10 @@ class _FoldWork:
             features = selection.features_for(panel)
             key = run["model"], self._varying(features)
             row = run | panel._asdict()
-            if key[1] in scored_anyway and not is_sampled:
+            if panel.family is not None:
+                assert isinstance(selection, SearchResult)
+                row["score"] = self.fold.score_fitted(*self.fold.fit(selection.model_of(panel.family), features))
+            elif key[1] in scored_anyway and not is_sampled:
                 self._waiting.append((row, key))
             else:
                 model = selection.panel_model(learner, features)

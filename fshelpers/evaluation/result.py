@@ -72,7 +72,7 @@ class Evaluation:
         return self.panels_by("size").astype({"size": int})
 
     def panels_by(self, limit: str) -> pd.DataFrame:
-        """As `panels`, for the sets that were asked for by their ``"size"`` or by a ``"budget"``."""
+        """As `panels`, for the sets that were asked for by their ``"size"``, a ``"budget"`` or a ``"family"``."""
         tied = overlap(self._outer.folds)
         runs = self._panel_scores.groupby(["selector", "model", limit], sort=False)["score"]
         rows = [(*run, *self._within_reason(*interval(scores.to_numpy(dtype=float), tied))) for run, scores in runs]

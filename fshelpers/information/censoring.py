@@ -16,7 +16,7 @@ def completed(target: Survival, weights: np.ndarray | None) -> Numbers:
     chances, by an evenly spread sequence in place of a seed. A row that is drawn to outlive them all gets 0.
     """
     weights = np.ones(len(target.time)) if weights is None else weights / weights.max()
-    table = RiskTable(target.time)
+    table = RiskTable(target.time, entry=target.entry)
     after = np.cumprod(1 - table.hazard(target.event, weights))
     moment = table.last.copy()
     censored = np.flatnonzero(~target.event)
@@ -24,4 +24,8 @@ def completed(target: Survival, weights: np.ndarray | None) -> Numbers:
     draws = after[moment[censored]] * (np.arange(1, len(censored) + 1) * GOLDEN % 1)
     moment[censored] = np.searchsorted(-after, -draws)
     halfway = (np.append(1, after[:-1]) + after) / 2
-    return Numbers(np.append(halfway, 0)[moment])
+    chances = np.append(halfway, 0)[moment]
+    if target.entry is not None:  # the chance of a row that is known to have reached its entry
+        reached = np.append(1, after)[np.searchsorted(table.times, target.entry, side="right")]
+        chances = np.divide(chances, reached, out=np.full(len(chances), 0.5), where=reached > 0)
+    return Numbers(chances)

@@ -19,6 +19,7 @@ from fshelpers.models.tasks import task_of
 
 MOST_ROWS = 30_000
 MOST_CURVES = 30
+MOST_COLUMNS = 400  # beyond them every effect is a line
 LEAST_PIECES, MOST_PIECES = 4, 24
 SMOOTHNESS = 1.25  # the prior size of a wave falls as this power of its frequency
 USUAL_BEND = 0.15  # the prior size of the first wave, over that of a line
@@ -105,6 +106,8 @@ def fit_additive(rows: TrainingRows) -> Additive:
 def _curved_columns(rows: TrainingRows) -> list[int]:
     """Those with more than two values. Of many, those whose value or size goes most with the target."""
     X = rows.X
+    if X.shape[1] > MOST_COLUMNS:
+        return []
     numbers = np.flatnonzero(((X.min(axis=0) < X) & (X.max(axis=0) > X)).any(axis=0))
     if len(numbers) > MOST_CURVES:
         some = rows.with_columns(numbers)

@@ -10,11 +10,13 @@ from sklearn.utils.metaestimators import available_if
 
 from fshelpers.core.design import Design
 from fshelpers.core.encoder import Coding
-from fshelpers.core.target import Classes
+from fshelpers.core.target import Classes, Survival
 from fshelpers.core.target.strays import stray_classes
 from fshelpers.core.types import Features, RowValues
 from fshelpers.models.calibration import Calibration, as_scores
 from fshelpers.models.committee import FAMILIES, Committee
+from fshelpers.models.competing import fit_competing
+from fshelpers.models.hazards import Hazards
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.tasks import TASKS, Task
 from fshelpers.networks.blas import one_thread
@@ -62,6 +64,9 @@ class Blend(BaseEstimator):
         rows = TrainingRows.of(encoded, design, coding=coding)
         with one_thread():
             self.committee_ = Committee.fit(self.recipe.families, rows, self._task.scale(rows))
+            if isinstance(rows.target, Survival):
+                self.competing_ = fit_competing(self.committee_, rows)
+                self.hazards_ = Hazards.fit(rows.target, rows.weights, self._log_ratios(rows.X))
         return self.learn_classes(design)
 
     def learn_classes(self, design: Design) -> Self:
@@ -78,13 +83,13 @@ class Blend(BaseEstimator):
     @property
     def threshold(self) -> float:
         """Of two classes, the probability of the second above which it is predicted."""
-        return float(self._bars[1] / self._bars.sum())
+        return float(self.bars[1] / self.bars.sum())
 
     def predict(self, X: Features) -> np.ndarray:
         """The class by the recipe's decision rule, the value, or the log hazard ratio."""
         if not self._task.has_probabilities:
             return self._mean(X)[:, 0]
-        return self.classes_[(self.predict_proba(X) / self._bars).argmax(axis=1)]
+        return self.classes_[(self.predict_proba(X) / self.bars).argmax(axis=1)]
 
     @available_if(lambda self: self._task.has_probabilities)
     def predict_proba(self, X: Features) -> np.ndarray:
@@ -92,12 +97,23 @@ class Blend(BaseEstimator):
         mean, calibration = self._mean(X), self.recipe.calibration
         return mean if calibration is None else calibration.probabilities(as_scores(mean))
 
+    def predict_risk(self, X: Features, horizon: float) -> np.ndarray:
+        """For a time to an event, the probability of the event by then."""
+        return self.hazards_.risk(self._log_ratios(X), horizon)
+
+    def _log_ratios(self, X: Features) -> np.ndarray:
+        """Rows by causes: the event, and any competing ones."""
+        if self.competing_ is None:
+            return self._mean(X)
+        return np.hstack([self._mean(X), self.competing_.outputs(self.committee_.clipped(np.asarray(X, dtype=float)))])
+
     @property
     def _task(self) -> Task:
         return TASKS[self.recipe.task]
 
     @property
-    def _bars(self) -> np.ndarray:
+    def bars(self) -> np.ndarray:
+        """What the decision rule divides each class's probability by."""
         return np.where(self.rates_ > 0, self.rates_**self.recipe.lean, np.inf)
 
     def _mean(self, X: Features) -> np.ndarray:

@@ -86,9 +86,13 @@ class Committee:
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         """Members by rows by outputs: probabilities, values in the target's own units, or log hazard ratios."""
-        clipped = np.clip(X, self.low, self.high)
+        clipped = self.clipped(X)
         outputs = np.array([_restored(member, clipped, self.scale) for member in self.members])
         return outputs * self.smearing[:, None, None]
+
+    def clipped(self, X: np.ndarray) -> np.ndarray:
+        """The rows as the members take them."""
+        return np.clip(X, self.low, self.high)
 
 
 def _restored(member: Member, X: np.ndarray, scale: Scale) -> np.ndarray:

@@ -10,6 +10,7 @@ from fshelpers.core.encoder import Coding, TableEncoder, fit_encoder
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.models.committee import Committee
 from fshelpers.models.fitting import Fitted, fit_model
+from fshelpers.models.held_out import HeldOutRows
 from fshelpers.models.metrics import Metric
 from fshelpers.models.rows import TrainingRows
 from fshelpers.models.scale import Scale
@@ -71,6 +72,10 @@ class EncodedFold:
     def coding(self, features: np.ndarray) -> Coding | None:
         """That of the columns of the encoding of some features."""
         return self._encoder.coding.take(np.isin(self._encoder.owners_, features))
+
+    def encoded_again(self, held_out: HeldOutRows, features: np.ndarray) -> np.ndarray:
+        """Some features of rows that inner folds of the training rows held out, as `encoded` gives them."""
+        return held_out.encoded(self._encoder, self.train.table.schema)[:, np.isin(self._encoder.owners_, features)]
 
     def encoded(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The training and the test rows of some features, as `TableEncoder` gives them."""

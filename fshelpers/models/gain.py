@@ -41,10 +41,14 @@ class HeldOut:
         return task_of(self.test.target).unexplained(self.test.target, self.weights, self.baseline)
 
     def blocks(self) -> np.ndarray:
-        """Each row's block of time, from 0. Rows of one moment share a block."""
-        times = np.asarray(self.test.times)
-        count = int(np.clip(len(times) // ROWS_A_BLOCK, 1, BLOCKS_A_FOLD))
-        return np.unique(np.searchsorted(np.sort(times), times) * count // len(times), return_inverse=True)[1]
+        """Each row's block of time."""
+        return blocks_of_time(np.asarray(self.test.times), BLOCKS_A_FOLD)
+
+
+def blocks_of_time(times: np.ndarray, most: int) -> np.ndarray:
+    """Each row's block, from 0, of up to so many that are about equally full. Rows of one moment share a block."""
+    count = int(np.clip(len(times) // ROWS_A_BLOCK, 1, most))
+    return np.unique(np.searchsorted(np.sort(times), times) * count // len(times), return_inverse=True)[1]
 
 
 class Gain(NamedTuple):

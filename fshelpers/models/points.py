@@ -12,13 +12,14 @@ import numpy as np
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.encoder import Coding
 from fshelpers.core.round_numbers import range_of, roundest
-from fshelpers.models.additive import fit_additive
+from fshelpers.models.additive import Additive, fit_additive
 from fshelpers.models.rows import TrainingRows
 
 MOST_ROWS = 10_000
-MOST_BANDS = 6
+MOST_COLUMNS = 200
+MOST_BANDS = 7
 LEAST_SHARE_OF_A_BAND = 0.03
-LEAST_GAIN = 0.004  # of the variance of the additive model's outputs, for one more cut-off
+LEAST_GAIN = 0.002  # of the variance of the additive model's outputs, for one more cut-off
 LEEWAY = 0.2  # of the smaller band beside it, by which a cut-off may move to a round number
 MOST_POINTS = (5, 6, 7, 8, 9, 10, 12, 15, 20)  # of one column. The first that loses little is taken
 ROUNDING_LOSS = 0.012  # of that variance
@@ -76,13 +77,21 @@ def fit_points(rows: TrainingRows) -> Points:
     curves = {curve.column: curve for curve in smooth.curves}
     least_gain = LEAST_GAIN * _variance(outputs, rows.weights) * rows.weights.sum()
     steps = []
-    for column in np.flatnonzero(np.ptp(rows.X, axis=0)).tolist():
+    for column in _strongest_columns(rows.X, smooth):
         curve = curves.get(column)
         effects = curve.outputs(rows.X) if curve else rows.X[:, [column]] * smooth.line.coefficients[column]
         steps.append(_steps_of(column, coding.decode(column, rows.X[:, column]), effects, rows.weights, least_gain))
     unit = _unit(steps, rows.weights)
     bands = [own for one in steps if (own := _in_points(one, unit, coding)) is not None]
     return _copying(outputs, bands, rows)
+
+
+def _strongest_columns(X: np.ndarray, smooth: Additive) -> list[int]:
+    """Those that vary. Of very many, those with a curve or with the largest slopes."""
+    sizes = np.abs(smooth.line.coefficients).sum(axis=1) * X.std(axis=0)
+    sizes[[curve.column for curve in smooth.curves]] = np.inf
+    varying = np.flatnonzero(np.ptp(X, axis=0))
+    return np.sort(varying[np.argsort(-sizes[varying], kind="stable")[:MOST_COLUMNS]]).tolist()
 
 
 def _steps_of(column: int, values: np.ndarray, effects: np.ndarray, weights: np.ndarray, least_gain: float) -> _Steps:

@@ -1,7 +1,8 @@
 """A named model as one NumPy archive: a tree of plain values in JSON, and the arrays that it points to.
 
 The names of the fields in `PARTS` and `ENCODER` are the format. Renaming one needs a new version and a migration.
-Format 1 lacks the positive class, the `Expectations`, the encoder's bounds and pairs, and the kernel machine's slopes.
+Format 1 lacks the positive class, the `Expectations`, the encoder's bounds and pairs, and the kernel machine's slopes,
+and the held-out errors and the baseline hazard.
 Format 2 holds no single row.
 """
 
@@ -14,14 +15,16 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
-from fshelpers.core.encoder import TableEncoder
+from fshelpers.core.encoder import Coding, TableEncoder
 from fshelpers.core.inputs import remember_columns
 from fshelpers.core.table import Schema, Table
 from fshelpers.models.additive import Additive, Curve
 from fshelpers.models.blend import Blend, Recipe
 from fshelpers.models.calibration import Calibration
 from fshelpers.models.committee import Committee
+from fshelpers.models.errors import ErrorModel
 from fshelpers.models.expectations import Expectations
+from fshelpers.models.hazards import Hazards
 from fshelpers.models.kernel import KernelMachine
 from fshelpers.models.linear import Linear
 from fshelpers.models.neural import GaussianNetwork, TanhNetwork
@@ -45,6 +48,9 @@ PARTS: dict[str, Any] = {
         Curve,
         Points,
         Bands,
+        Coding,
+        ErrorModel,
+        Hazards,
         KernelMachine,
         Trees,
         TanhNetwork,
@@ -67,6 +73,8 @@ def save_predictor(predictor: Predictor, path: Path) -> None:
         "committee": blend.committee_,
         "classes": [predictor.classes_, blend.classes_, blend.rates_] if predictor.task == "classify" else None,
         "positive": predictor._positive if predictor.task == "classify" else None,
+        "errors": predictor._errors,
+        "hazards": [blend.hazards_, blend.competing_] if predictor.has_risks else None,
     }
     arrays: dict[str, Any] = {}
     tree = json.dumps({"format": FORMAT, "content": _flatten(content, arrays)})
@@ -93,6 +101,9 @@ def load_predictor(path: Path) -> Predictor:
     predictor._schema = content["schema"]
     predictor.encoder_ = content["encoder"] and _encoder(content["encoder"], content["schema"])
     predictor._expectations, predictor._training_labels = content.get("expectations"), {}
+    predictor._errors = content.get("errors")
+    if content.get("hazards"):
+        blend.hazards_, blend.competing_ = content["hazards"]
     if content["classes"]:
         predictor.classes_, blend.classes_, blend.rates_ = content["classes"]
         predictor._labels = blend.classes_

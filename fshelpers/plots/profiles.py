@@ -76,3 +76,14 @@ def _stacked(axes: Axes, profile: pd.DataFrame) -> None:
         bottom = bottom + heights
     axes.legend(title="class", loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handlelength=0.8, borderpad=0)
     axes.grid(visible=False)
+
+
+def draw_curve(axes: Axes, curve: pd.DataFrame, feature: str, span: tuple[float, float]) -> None:
+    """The `value` that a feature adds to a model's `sum` at each `knot`, on an axis that covers the `span`."""
+    axes.axhline(0, color=GREY, lw=1, ls=":")
+    axes.plot(curve["knot"], curve["value"], "o-", color=BLUE, ms=3)
+    margin = 0.05 * (span[1] - span[0]) or 1.0
+    axes.set(title=wrapped(f"The curve of {feature}", 38, 2), xlabel=wrapped(feature, 44, 2))
+    axes.set(ylabel=f"adds to {curve['sum'].iloc[0]}", ylim=(span[0] - margin, span[1] + margin))
+    compact_ticks(axes.xaxis)
+    compact_ticks(axes.yaxis)

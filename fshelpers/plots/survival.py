@@ -63,11 +63,14 @@ def plot_risk_groups(
     return cast(Figure, axes.figure)
 
 
-def draw_risk_groups(axes: Axes, curves: pd.DataFrame, at_risk: pd.DataFrame, time_name: str) -> None:
+def draw_risk_groups(axes: Axes, curves: pd.DataFrame, at_risk: pd.DataFrame, time_name: str, rising: bool) -> None:
     """Draw the tables of `report.risk_groups`. A curve is known at its points only, which straight lines join.
 
-    The last step may span a long time with few rows, so it is drawn faintly and without its band.
+    The last step may span a long time with few rows, so it is drawn faintly and without its band. `rising`
+    curves show the share that has had the event.
     """
+    if rising:
+        curves = curves.assign(**{name: 1 - curves[name] for name in ("survival", "low", "high")})
     for number, (name, (colour, line)) in enumerate(LOOKS[curves["group"].nunique()].items()):
         curve = curves[curves["group"] == name]
         label = _label(name, curve["events"].iloc[0], curve["rows"].sum())
@@ -80,6 +83,8 @@ def draw_risk_groups(axes: Axes, curves: pd.DataFrame, at_risk: pd.DataFrame, ti
         texts = {tick: "<5" if np.isnan(count) else f"{count:,.0f}" for tick, count in counts.items()}
         _write_below(axes, number + 1, name, texts, colour)
     _finish(axes, curves["time"].max(), time_name)
+    if rising:
+        axes.set_ylabel("share that has had the event")
     # The figure is too narrow for a legend beside the curves, so it gets room above them.
     axes.set(ylim=(0, 1.28), yticks=np.linspace(0, 1, 6))
     axes.legend(loc="upper center", fontsize=8, frameon=False, borderaxespad=0.2)

@@ -32,6 +32,11 @@ def study(
     adjust: "FeatureNames" = (),
     task: str = "auto",
     positive: Hashable | None = None,
+    threshold: float | None = None,
+    top: float | None = None,
+    sensitivity: float | None = None,
+    prevalence: float | None = None,
+    horizon: float | None = None,
     as_is: str | Iterable[str] = (),
     seed: int = 0,
     quick: bool = False,
@@ -56,7 +61,7 @@ def study(
         The most that the kept features may cost together.
     feature_groups : dict, optional
         From a name to columns that are kept or left out together, and are paid for once.
-    model : {"auto", "linear", "svm", "trees", "mlp", "rbf"} or an estimator
+    model : {"auto", "linear", "additive", "score", "svm", "trees", "mlp", "rbf"} or an estimator
         The model that the features are for. An estimator of your own predicts, but is not saved.
     metric : str, optional
         A scikit-learn scorer. By default balanced accuracy, R², or Harrell's C for a time to an event.
@@ -72,6 +77,13 @@ def study(
     task : {"auto", "classify", "regress"}
     positive : label, optional
         Of two classes, the one of interest. By default the one that plainly means so, such as "yes", or the rarer.
+    threshold, top, sensitivity : float, optional
+        One rule for predicting the positive class: from this probability, for this share of the rows, or so as to
+        find this share of the positives. The features and the model stay the same.
+    prevalence : float, optional
+        The positive class's share of the population, if the table has another, as a case-control sample does.
+    horizon : float, optional
+        For a time to an event, the time by which the risk is given. By default a round one within the follow-up.
     as_is : kinds of warning
         Faults such as ``"groups"`` or ``"gap_code"`` that the study should only warn of, and not act on.
     seed : int
@@ -80,7 +92,7 @@ def study(
     n_jobs : int or None
         Folds that run side by side; -1 is one for each core.
     **reading
-        Any argument of `load_table`, such as `drop`, `missing`, `event`, `weights`, `join` or `encoding`.
+        Any argument of `load_table`, such as `drop`, `missing`, `event`, `entry`, `weights`, `join` or `encoding`.
 
     Returns
     -------
@@ -95,6 +107,7 @@ def study(
     """
     with workers_importing(WORKERS_NEED, n_jobs):
         with status("Reading the table"):
+            from fshelpers.models.decision import Rule
             from fshelpers.report.question import ask
             from fshelpers.report.study import study_table
 
@@ -117,6 +130,8 @@ def study(
                 as_is=as_is,
                 seed=seed,
                 quick=quick,
+                rule=Rule.read(prevalence, threshold=threshold, top=top, sensitivity=sensitivity),
+                horizon=horizon,
                 **reading,
             )
         return study_table(question, n_jobs)

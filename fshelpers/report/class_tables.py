@@ -62,12 +62,16 @@ def _curve(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) -> pd.
     cuts = round_cuts(probability, shares, _least_predictions(rows))
     ranges = range_of(probability, cuts)
     found, false = (pd.Series([0, *np.bincount(ranges, part)[::-1].cumsum()]) for part in (cases, others))
+    thresholds, whole = pd.Series([1.0, *cuts[::-1], 0.0]), weights.sum()
     return pd.DataFrame(
         {
-            "threshold": [1.0, *cuts[::-1], 0.0],
+            "threshold": thresholds,
             "false_positive_rate": false / false.iloc[-1],
             "sensitivity": found / found.iloc[-1],
             "precision": found / (found + false),
+            "flagged": (found + false) / whole,
+            "lift": found / (found + false) / (found.iloc[-1] / whole),
+            "net_benefit": (found - false * thresholds / (1 - thresholds)) / whole,
         }
     )
 

@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.core.target import Classes
+from fshelpers.core.target import Classes, Target
 from fshelpers.datasets.files import NewRows
 from fshelpers.datasets.files.sources import is_path
+from fshelpers.models.gain import blocks_of_time
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap, flag, trap_on
 from fshelpers.report.findings import Cohort
@@ -20,16 +21,19 @@ from fshelpers.report.model import Model
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.question import Question
 from fshelpers.report.verdict import Score
+from fshelpers.stats.concordance import auc
 from fshelpers.stats.intervals import rows_behind, wilson
 
 RESAMPLES = 1000
 MOST_ROWS_RESAMPLED = 3_000_000
 LEAST_RESAMPLES = 200
+LEAST_BLOCKS, MOST_BLOCKS = 10, 30
 
 
 def score_cohort(question: Question, model: Model) -> tuple[Cohort | None, list[Trap]]:
     """The score on the rows that the model has not met, if there are enough, and a warning if it has met some."""
-    rows, truth = read_cohort(question, model.features)
+    rows, truth = read_cohort(question, model.columns)
+    rows = model.with_features(rows)
     refusals = {} if "test_units" in question.as_is else model.refusals(rows.X)
     if refusals:  # the study itself stands, and is not thrown away
         seen = "The second cohort was not scored, because it has another unit or coding than the training table in {}."
@@ -47,33 +51,50 @@ def score_cohort(question: Question, model: Model) -> tuple[Cohort | None, list[
 
 
 def _score(question: Question, model: Model, rows: NewRows, truth: np.ndarray) -> Cohort:
-    """With a bootstrap interval, over subjects if the table names them."""
+    """With a bootstrap interval, over subjects if the table names them, or over blocks of a series."""
     target, metric = question.design.target, question.chosen_metric
-    predicted = model.predict_rows(rows.X).reset_index(drop=True)
+    predicted, as_used = (_predicted(one, rows, target) for one in (replace(model, decision=None), model))
     weights = None if rows.weights is None else rows.weights.to_numpy()
     labels = target.class_labels if isinstance(target, Classes) else None
-    if labels is not None:
-        predicted["prediction"] = labels[pd.Index(target.classes).get_indexer(predicted["prediction"])]
     fixed = _FixedPredictions(predicted, labels)
 
     def score(some: np.ndarray) -> float:
         own_weights = None if weights is None else weights[some]
         if labels is not None and metric.name == "roc_auc":
-            return _auc(truth[some] == labels[1], fixed.predict_proba(some)[:, 1], own_weights)
+            return auc(truth[some] == labels[1], fixed.predict_proba(some)[:, 1], own_weights)
         return metric(fixed, some, truth[some], own_weights)
 
-    subjects = rows.identifiers.get(question.groups)
-    units = np.arange(len(truth)) if subjects is None else pd.factorize(subjects, use_na_sentinel=False)[0]
-    found = _bootstrap(score, units, np.random.default_rng(question.seed))
+    found = _bootstrap(score, _units(question, rows), np.random.default_rng(question.seed))
     if labels is not None:
         found = _no_surer_than_the_rows(found, metric.name, truth)
-    scored = predicted.assign(fold=0, truth=truth.tolist(), weight=1.0 if weights is None else weights)
+    scored = as_used.assign(fold=0, truth=truth.tolist(), weight=1.0 if weights is None else weights)
     facts = PRESENTERS[target.task].cohort_facts(scored, target)
     notes = [*rows.notes, *model.describe(model.surprises(rows))]
-    if question.groups is not None and subjects is None:
+    if question.groups is not None and question.groups not in rows.identifiers:
         notes.append(f"It has no column {question.groups!r}, so the interval treats its rows as independent.")
+    if question.time is not None:
+        notes.append("Its rows are in time order, so the interval comes from resampling whole blocks of them.")
     name = Path(question.test).name if is_path(question.test) else "the test table"
     return Cohort(name, len(truth), found, facts, notes)
+
+
+def _predicted(model: Model, rows: NewRows, target: Target) -> pd.DataFrame:
+    """With any classes as the metric has them."""
+    predicted = model.predict_rows(rows.X).reset_index(drop=True)
+    if isinstance(target, Classes):
+        predicted["prediction"] = target.class_labels[pd.Index(target.classes).get_indexer(predicted["prediction"])]
+    return predicted
+
+
+def _units(question: Question, rows: NewRows) -> np.ndarray:
+    """Each row's subject or block, from 0. Without its column of times, a series is in the order of the file."""
+    if question.groups in rows.identifiers:
+        return pd.factorize(rows.identifiers[question.groups], use_na_sentinel=False)[0]
+    in_order = np.arange(len(rows.X))
+    if question.time is None:
+        return in_order
+    times = in_order if rows.times is None else pd.factorize(rows.times, sort=True)[0]
+    return blocks_of_time(times, int(np.clip(len(times) ** (1 / 3), LEAST_BLOCKS, MOST_BLOCKS)))
 
 
 class _FixedPredictions(BaseEstimator):
@@ -96,15 +117,6 @@ class _FixedPredictions(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.estimator_type = "regressor" if self.classes is None else "classifier"
         return tags
-
-
-def _auc(actual: np.ndarray, probability: np.ndarray, weights: np.ndarray | None) -> float:
-    """scikit-learn's scorer spends milliseconds on checks, which a thousand resamples turn into a wait."""
-    weights = np.ones(len(actual)) if weights is None else weights
-    ranks = np.unique(probability, return_inverse=True)[1]
-    cases, others = (np.bincount(ranks, weights * rows) for rows in (actual, ~actual))
-    pairs = cases.sum() * others.sum()
-    return float(cases @ (others.cumsum() - others / 2) / pairs) if pairs else np.nan
 
 
 def _bootstrap(score: Callable[[np.ndarray], float], units: np.ndarray, rng: np.random.Generator) -> Score:

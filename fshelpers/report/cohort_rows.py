@@ -1,6 +1,7 @@
 """The rows of a second cohort that make a fair test."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,10 @@ def read_cohort(question: Question, features: list[str]) -> tuple[NewRows, np.nd
     Stray classes and wild values are left out, as they are in training, with a note.
     """
     reading = reading_of(question.data)
-    rows = read_again(question.test, reading, features, target=True, join=question.joins or None).with_target()
+    read = partial(read_again, question.test, reading, target=True, join=question.joins or None)
+    rows = read(features).with_target()
+    if features and question.time in rows.identifiers:
+        rows = replace(rows, times=read([question.time]).with_target().X[question.time])
     if len(rows.y) < LEAST_ROWS:
         raise ValueError(
             f"The test table needs {LEAST_ROWS} rows with a value of {reading.target!r}; it has {len(rows.y)}. "
@@ -38,7 +42,7 @@ def without_rows(rows: NewRows, unfit: np.ndarray, reason: str) -> NewRows:
     """The other rows, with a note."""
     if not unfit.any():
         return rows
-    parts = {name: getattr(rows, name) for name in ("X", "identifiers", "y", "weights")}
+    parts = {name: getattr(rows, name) for name in ("X", "identifiers", "y", "weights", "times")}
     note = f"{unfit.sum():,} of {len(unfit):,} rows are not scored because {reason}."
     return replace(
         rows, notes=(*rows.notes, note), **{name: part[~unfit] for name, part in parts.items() if part is not None}

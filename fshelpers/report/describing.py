@@ -7,11 +7,15 @@ import pandas as pd
 
 from fshelpers.core.design import Design
 from fshelpers.evaluation.effects import effects
+from fshelpers.evaluation.use import Use
 from fshelpers.models.fold import GUESSING
+from fshelpers.models.gain import BLOCKS_A_FOLD, blocks_of_time
 from fshelpers.report.alternatives import describe_alternatives, substitutes_among
 from fshelpers.report.effects import rests_on_few_rows, without_single_rows
 from fshelpers.report.features import describe_columns, describe_contributions, describe_features
-from fshelpers.report.findings import SELECTION, Setting
+from fshelpers.report.findings import SELECTION, Findings, Setting
+from fshelpers.report.formula import formula_lines, formula_of, formula_tables, has_formula
+from fshelpers.report.model import Model
 from fshelpers.report.panels import budget_table
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.profiles import target_profile
@@ -21,15 +25,15 @@ from fshelpers.report.validation import Validation
 MOST_PROFILES = 24
 
 
-def describe_in_units(validation: Validation) -> dict[str, float]:
+def describe_in_units(validation: Validation, use: Use) -> dict[str, float]:
     """The held-out results that need no metric."""
     target = validation.design.target
     return PRESENTERS[target.task].nested_facts(
-        _predictions(validation, SELECTION), _predictions(validation, GUESSING), target
+        _predictions(validation, SELECTION, use), _predictions(validation, GUESSING, Use()), target
     )
 
 
-def describe_tables(question: Question, validation: Validation) -> dict[str, pd.DataFrame]:
+def describe_tables(question: Question, validation: Validation, use: Use) -> dict[str, pd.DataFrame]:
     """Each table that the verdict allows."""
     alternatives = describe_alternatives(validation)
     substitutes = substitutes_among(alternatives)
@@ -52,7 +56,7 @@ def describe_tables(question: Question, validation: Validation) -> dict[str, pd.
         "alternatives": alternatives,
         "substitutes": substitutes,
         "profiles": _profiles(question, validation, contributions["feature"][:MOST_PROFILES]),
-        **PRESENTERS[target.task].performance_tables(_predictions(validation, SELECTION), target),
+        **PRESENTERS[target.task].performance_tables(_predictions(validation, SELECTION, use), target, use),
     }
 
 
@@ -73,10 +77,26 @@ def with_substitutes(effects: pd.DataFrame, substitutes: pd.DataFrame, groups: d
     return effects.assign(cluster=effects["substitutes"].map(list), substitutes=own)
 
 
-def _predictions(validation: Validation, selector: str) -> pd.DataFrame:
+def with_formula(found: Findings, model: Model, validation: Validation) -> Findings:
+    """The findings with the model's formula or, beside a blend, with the score of the best model that has one."""
+    if has_formula(model):
+        formula = formula_of(model, intervals=False)
+        return replace(found, formula=formula_lines(formula), tables=found.tables | formula_tables(formula))
+    plain = validation.evaluation.panels_by("family")
+    if plain.empty:
+        return found
+    scores = dict(zip(("plain_score", "plain_low", "plain_high"), plain[["score", "low", "high"]].iloc[0], strict=True))
+    return replace(found, plain_family=plain["family"].iloc[0], in_units=found.in_units | scores)
+
+
+def _predictions(validation: Validation, selector: str, use: Use) -> pd.DataFrame:
+    design = validation.design
     rows = validation.evaluation.predictions.loc[lambda rows: rows["selector"] == selector].reset_index(drop=True)
-    weights = validation.design.weights
-    return rows.assign(weight=1.0 if weights is None else weights[rows["row"]])
+    rows = rows.assign(weight=1.0 if design.weights is None else design.weights[rows["row"]])
+    rows["unit"] = rows["row"] if design.group_codes is None else design.group_codes[rows["row"]]
+    if design.times is not None:
+        rows["unit"] = blocks_of_time(design.times[rows["row"]], BLOCKS_A_FOLD * rows["fold"].nunique())
+    return PRESENTERS[design.target.task].as_used(rows, design.target, use)
 
 
 def _profiles(question: Question, validation: Validation, names: pd.Series) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -18,10 +19,10 @@ from fshelpers.core.processes import with_spare_workers
 from fshelpers.core.quiet import ignoring
 from fshelpers.models.fold import ALL_COLUMNS
 from fshelpers.models.wording import metric_label
-from fshelpers.plots import performance
+from fshelpers.plots import decisions, performance
 from fshelpers.plots.bars import draw_bars, height_for
 from fshelpers.plots.labels import shortened, wrapped
-from fshelpers.plots.profiles import draw_profile
+from fshelpers.plots.profiles import draw_curve, draw_profile
 from fshelpers.plots.scores import draw_costs, draw_panels
 from fshelpers.plots.survival import draw_risk_groups
 from fshelpers.report.findings import Findings
@@ -32,6 +33,7 @@ HEIGHT = 2.9
 WIDE = 6.5
 MOST_BARS = 30
 MOST_RIVALS = 5
+MOST_CURVES = 6
 LOOK: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
@@ -150,6 +152,13 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
         drawings["roc"] = partial(performance.draw_roc, curves=tables["curves"])
         drawings["precision_recall"] = partial(performance.draw_precision_recall, curves=tables["curves"])
         drawings["calibration"] = partial(performance.draw_calibration, bins=tables["calibration"])
+    if "decision" in tables and "curves" in tables:
+        point = tuple(tables["decision"].set_index("measure").loc[["flagged", "sensitivity"], "value"])
+        drawings["gains"] = partial(decisions.draw_gains, curves=tables["curves"], rule=point)
+        drawings["lift"] = partial(decisions.draw_lift, curves=tables["curves"], rule=point)
+        drawings["net_benefit"] = partial(
+            decisions.draw_net_benefit, curves=tables["curves"], threshold=found.threshold
+        )
     if "confusion" in tables:
         drawings["confusion"] = partial(_confusion, counts=tables["confusion"])
     if "residuals" in tables:
@@ -158,7 +167,29 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
         drawings["errors"] = partial(performance.draw_errors, bars=tables["errors"], target=setting.target)
     if "risk_groups" in tables:
         drawings["risk_groups"] = partial(_risk_groups, found=found)
-    return drawings
+    if "risk_calibration" in tables:
+        drawings["risk_calibration"] = partial(_risk_calibration, bins=tables["risk_calibration"])
+    return drawings | _curves(tables.get("formula"))
+
+
+def _curves(formula: pd.DataFrame | None) -> dict[str, Callable[[Axes], Any]]:
+    """The largest curves of a model that has one sum, all on one scale."""
+    if formula is None or formula["sum"].iloc[0].startswith("score_"):
+        return {}
+    knots = formula[formula["sum"] == formula["sum"].iloc[0]].dropna(subset="knot")
+    curves = sorted(knots.groupby("feature", sort=False), key=lambda pair: -np.ptp(pair[1]["value"]))[:MOST_CURVES]
+    curves = [(feature, curve) for feature, curve in curves if len(curve) > 1]
+    span = knots["value"].min(), knots["value"].max()
+    return {
+        f"curve_{number:02}": partial(draw_curve, curve=curve, feature=feature, span=span)
+        for number, (feature, curve) in enumerate(curves, start=1)
+    }
+
+
+def _risk_calibration(axes: Axes, bins: pd.DataFrame) -> None:
+    performance.draw_calibration(axes, bins)
+    axes.get_legend().remove()  # type: ignore[union-attr]
+    axes.set(xlabel="predicted risk by the horizon", ylabel="observed risk, 95% bar")
 
 
 def _resize(axes: Axes, width: float, height: float) -> None:
@@ -190,5 +221,6 @@ def _confusion(axes: Axes, counts: pd.DataFrame) -> None:
 
 def _risk_groups(axes: Axes, found: Findings) -> None:
     _resize(axes, WIDTH + 0.4, 4.2)
-    draw_risk_groups(axes, found.tables["risk_groups"], found.tables["at_risk"], found.setting.target)
-    axes.set_title("Kaplan-Meier curves by held-out risk")
+    rising = bool(found.setting.competing)
+    draw_risk_groups(axes, found.tables["risk_groups"], found.tables["at_risk"], found.setting.target, rising)
+    axes.set_title(f"{'Cumulative incidence' if rising else 'Kaplan-Meier curves'} by held-out risk")

@@ -20,6 +20,8 @@ class Setting:
 
     `candidates` counts the features that could be chosen. `positive` is the class of interest, if there are two.
     `folds_in_order` and `folds_by_cluster` say that the folds respect the rows' order, or likeness, without a column.
+    `rule` is the kind of the decision rule. `competing` are the labels of competing events, and `dates` the columns
+    whose weekday, month or hour were candidates.
     """
 
     name: str
@@ -51,6 +53,13 @@ class Setting:
     folds_by_cluster: bool = False
     max_cost: float | None = None
     without_cost: list[str] = field(default_factory=list)
+    rule: str = "metric"
+    rule_value: float | None = None
+    prevalence: float | None = None
+    horizon: float | None = None
+    entry: str | None = None
+    competing: list[str] = field(default_factory=list)
+    dates: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -87,13 +96,17 @@ class Findings:
         The fitted model, the rule that set the number of features, and how sets were sought, in words. The default
         of the last holds for stored studies that do not say.
     threshold : float or None
-        For two classes, the probability above which the positive class is predicted.
+        For two classes, the probability from which the positive class is predicted.
     tables : dict
         DataFrames by name. One that does not apply to this study is absent.
     model_is_of_format_1 : bool
         Whether the model was fitted by a release whose models hold training rows.
     panels_are_nested_by_size : bool
         If not, as in some stored studies, the recommended row has the score of the whole procedure.
+    formula : list of str
+        The steps from the sums in the table of that name to the prediction, if the model has a formula.
+    plain_family : str or None
+        Beside a blend, the best model that has one.
     private : list of str
         Sentences that quote single rows. They are printed for whoever runs the study, and are never saved.
     """
@@ -115,12 +128,19 @@ class Findings:
     without: WithoutSuspects | None = None
     model_is_of_format_1: bool = False
     panels_are_nested_by_size: bool = False
+    formula: list[str] = field(default_factory=list)
+    plain_family: str | None = None
     private: list[str] = field(default_factory=list)
 
     @property
     def scores(self) -> pd.DataFrame:
         """The nested scores of the selection, of all features and of the dummy baseline."""
         return self.tables["scores"].set_index("selector")
+
+    @property
+    def plain_score(self) -> Score:
+        """That of the `plain_family` on the same features."""
+        return Score(*(self.in_units[f"plain_{part}"] for part in ("score", "low", "high")))
 
     def score(self, of: str = SELECTION) -> Score:
         """One of `scores`, with its interval."""

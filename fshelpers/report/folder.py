@@ -26,10 +26,13 @@ SUBFOLDERS = ("figures", "tables")
 TABLES = (
     *("scores", "columns", "contributions", "panels", "budgets", "alternatives", "substitutes", "profiles", "effects"),
     *("confusion", "curves", "calibration", "residuals", "errors", "risk_groups", "at_risk"),
+    *("decision", "coverage", "at_horizon", "risk_summary", "risk_calibration", "proportional_hazards"),
+    *("formula", "points"),
 )
 FIGURES = (
     *("contributions", "panels", "costs", "stability", r"feature_\d\d", "roc", "precision_recall", "calibration"),
-    *("confusion", "agreement", "residuals", "errors", "risk_groups"),
+    *("confusion", "agreement", "residuals", "errors", "risk_groups", "risk_calibration"),
+    *("gains", "lift", "net_benefit", r"curve_\d\d"),
 )
 # The figures and tables that a study may write, whatever its target and its verdict.
 OPTIONAL = re.compile(rf"figures/({'|'.join(FIGURES)})\.svg|tables/({'|'.join(TABLES)})\.csv")

@@ -2,8 +2,8 @@
 
 from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.report.findings import Findings, Setting
-from fshelpers.report.numbers import price, with_interval
-from fshelpers.report.sentences import baseline, metric_name, outcome, sample
+from fshelpers.report.numbers import exact_percent, price, with_interval
+from fshelpers.report.sentences import baseline, horizon, metric_name, outcome, sample
 
 CHANGES = {
     "leak": "We excluded {} as leakage.",
@@ -45,6 +45,7 @@ def methods_paragraph(found: Findings) -> str:
     if found.verdict.kind == "selected" and stability <= 1:
         parts.append(f"The chance-corrected stability of the whole set (Nogueira et al., 2018) was {stability:z.2f}.")
     parts.append(f"The nested {metric_name(setting)} was {with_interval(found.score(), setting.metric)}.")
+    parts += _use(found)
     if found.test is not None:
         parts.append(
             f"The final model was scored once on {plural(found.test.rows, 'row')} of a second cohort, with a bootstrap "
@@ -83,6 +84,27 @@ def _choice(found: Findings) -> list[str]:
     if found.verdict.has_model:
         parts.append(f"The final model, on {plural(len(found.selected), 'feature')}, was {found.model}.")
     return [part for part in parts if part]
+
+
+def _use(found: Findings) -> list[str]:
+    setting, parts = found.setting, []
+    if setting.entry is not None:
+        parts.append(f"Each row entered the risk set at {setting.entry}.")
+    if "decision" in found.tables and setting.rule in ("top", "sensitivity"):
+        parts.append("The decision threshold was set on inner cross-validation, and afresh in each outer fold.")
+    if setting.prevalence is not None:
+        parts.append(f"The log-odds were shifted to a prevalence of {exact_percent(setting.prevalence)}.")
+    if "coverage" in found.tables:
+        parts.append(
+            "Prediction intervals are conformal, from errors in inner cross-validation over their expected size."
+        )
+    if "at_horizon" in found.tables:
+        causes = ", with cause-specific hazards for the competing events" if setting.competing else ""
+        parts.append(
+            f"The risk by {horizon(setting)} uses Breslow's baseline hazard{causes}. Its Brier score and AUC are "
+            "weighted by the inverse probability of censoring."
+        )
+    return parts
 
 
 def _safeguards(found: Findings) -> list[str]:

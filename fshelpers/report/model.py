@@ -1,22 +1,27 @@
 """A study's fitted model, with what it needs to read new rows as the training rows were read."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
+from itertools import starmap
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import plural
+from fshelpers.datasets.calendar import CalendarFeature
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import NewRows, read_in_parts
 from fshelpers.datasets.files.reading import Reading, reading_of
 from fshelpers.datasets.files.sources import Source
+from fshelpers.models.decision import Decision
 from fshelpers.models.expectations import NewRowsWarning
 from fshelpers.models.tasks.classification import probability_column
 from fshelpers.report.aggregates import outward
 from fshelpers.report.numbers import amount
+from fshelpers.report.reasons import reason_columns
 
 __all__ = ["Model", "NewRowsWarning"]
 
@@ -28,7 +33,8 @@ class Model:
     """A `predictor` of the raw `features`.
 
     `ranges` has the training range of each numeric feature, rounded outward, and `complete` names the features
-    that had no missing value in training.
+    that had no missing value in training. `calendar` has those of the features that come from a column of dates.
+    A `decision` takes the place of the predictor's own threshold, and `horizon` is the time of the risks.
     """
 
     predictor: Any
@@ -36,21 +42,44 @@ class Model:
     reading: Reading
     ranges: dict[str, list[float]]
     complete: list[str]
+    calendar: dict[str, CalendarFeature] = field(default_factory=dict)
+    decision: Decision | None = None
+    horizon: float | None = None
 
     @classmethod
-    def of(cls, predictor: Any, data: Dataset, used: list[str]) -> Self:
+    def of(cls, predictor: Any, data: Dataset, used: list[str], calendar: Iterable[CalendarFeature] = ()) -> Self:
         """The model of a predictor that was fitted on those features of `data`."""
         X = data.X.loc[:, data.X.columns.isin(used)]
         numbers = X.select_dtypes("number", exclude="timedelta").dropna(axis=1, thresh=LEAST_ROWS)
         ranges = {name: list(outward(column.min(), column.max(), parts=5)) for name, column in numbers.items()}
         complete = X.columns[X.notna().all()].tolist()
-        reading = reading_of(data).only(X.columns).without_rare_labels(X)
-        return cls(predictor, X.columns.tolist(), reading, ranges, complete)
+        derived = {one.name: one for one in calendar if one.name in X}
+        model = cls(predictor, X.columns.tolist(), reading_of(data), ranges, complete, derived)
+        return replace(model, reading=model.reading.only(model.columns).without_rare_labels(X))
+
+    @property
+    def columns(self) -> list[str]:
+        """What a new table must have."""
+        sources = (self.calendar[name].column if name in self.calendar else name for name in self.features)
+        return list(dict.fromkeys(sources))
+
+    @property
+    def risk_column(self) -> str:
+        """Such as ``risk_365``."""
+        return f"risk_{self.horizon:.12g}"
+
+    def with_features(self, rows: NewRows) -> NewRows:
+        """The rows that were read, with the model's features in the place of its `columns`."""
+        if not self.calendar:
+            return rows
+        derived = {name: one.values(rows.X) for name, one in self.calendar.items()}
+        return replace(rows, X=rows.X.assign(**derived)[self.features])
 
     def to_dict(self) -> dict[str, Any]:
         """All but the predictor, as plain values."""
         values = {"features": self.features, "ranges": self.ranges, "complete": self.complete}
-        return values | {"reading": self.reading.to_dict()}
+        use = {"decision": self.decision and asdict(self.decision), "horizon": self.horizon}
+        return values | use | {"reading": self.reading.to_dict(), "calendar": list(self.calendar.values())}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any], predictor: Any) -> Self:
@@ -59,10 +88,13 @@ class Model:
         ranges = values["ranges"]
         if values["reading"]["format"] == 1:  # its ends are single rows' values
             ranges = {name: list(outward(low, high, parts=5)) for name, (low, high) in ranges.items()}
-        return cls(predictor, values["features"], reading, ranges, values["complete"])
+        calendar = {one.name: one for one in starmap(CalendarFeature, values.get("calendar", []))}
+        decision = Decision(**values["decision"]) if values.get("decision") else None
+        use = calendar, decision, values.get("horizon")
+        return cls(predictor, values["features"], reading, ranges, values["complete"], *use)
 
     def predict_in_parts(
-        self, source: Source, as_is: bool = False, **options: Any
+        self, source: Source, as_is: bool = False, reasons: bool = False, **options: Any
     ) -> Iterator[tuple[pd.DataFrame, list[str]]]:
         """Predictions for every row of a file or frame, some megabytes at a time, with notes on all rows so far.
 
@@ -72,36 +104,54 @@ class Model:
         """
         surprises: Counter[tuple[str, str]] = Counter()
         refused: Counter[Hashable] = Counter()
-        reasons: dict[Hashable, str] = {}
+        refusals: dict[Hashable, str] = {}
         total = 0
-        for rows in read_in_parts(source, self.reading, self.features, **options):
+        for rows in map(self.with_features, read_in_parts(source, self.reading, self.columns, **options)):
             predictions = self.predict_rows(rows.X)
+            if reasons:
+                predictions = predictions.assign(**reason_columns(self.predictor.unchecked(), rows.X))
             surprises.update(self.surprises(rows))
             total += len(rows.X)
             for feature, reason in self.refusals(rows.X).items():
                 refused[feature] += len(rows.X)
-                reasons.setdefault(feature, reason)
+                refusals.setdefault(feature, reason)
             clashing = {name: f"{name} (input)" for name in rows.identifiers if name in predictions}
             frame = pd.concat([rows.identifiers.rename(columns=clashing), predictions], axis=1)
             told = {key: count for key, count in surprises.items() if key[1] != "unit" or count > total / 2}
             yield frame, [*rows.notes, *self.describe(told)]
-        if not as_is and (evident := [reasons[feature] for feature, count in refused.items() if count > total / 2]):
+        if not as_is and (evident := [refusals[feature] for feature, count in refused.items() if count > total / 2]):
             raise ValueError("\n".join([*evident, "If the rows are right, use --as-is (in Python, as_is=True)."]))
 
     def predict_rows(self, X: pd.DataFrame) -> pd.DataFrame:
-        """The `prediction` and, for classes, a `probability_<class>` of each, for rows that are already read.
+        """The `prediction`, and each `probability_<class>`, or `low` and `high`, or the risk, for rows already read.
 
         They are not checked: see `refusals` and `surprises`.
         """
         if not len(X):
             raise ValueError("The new table has no rows.")
         predictor = self.predictor.unchecked()
-        columns = {"prediction": predictor.predict(X)}
         if hasattr(predictor, "predict_proba"):
-            classes = predictor.classes_
-            probabilities = predictor.predict_proba(X)
-            columns |= {probability_column(label): probabilities[:, spot] for spot, label in enumerate(classes)}
+            columns = self._classes(predictor, X)
+        elif predictor.errors is not None:
+            predictions, ends = predictor.predict_with_interval(X)
+            columns = {"prediction": predictions, "low": ends[:, 0], "high": ends[:, 1]}
+        else:
+            columns = {"prediction": predictor.predict(X)}
+            if self.horizon is not None:
+                columns[self.risk_column] = predictor.predict_risk(X, self.horizon)
         return pd.DataFrame(columns, index=X.index)
+
+    def _classes(self, predictor: Any, X: pd.DataFrame) -> dict[str, np.ndarray]:
+        inputs, classes = predictor.model_inputs(X), predictor.classes_
+        probabilities = predictor.probabilities_of(inputs)
+        if self.decision is None:
+            predictions = predictor.classes_of(inputs)
+        else:
+            positive = classes.tolist().index(predictor.positive_)
+            risk = self.decision.probabilities(probabilities[:, positive])
+            probabilities = np.column_stack([1 - risk, risk] if positive else [risk, 1 - risk])
+            predictions = classes[np.where(risk >= self.decision.threshold, positive, 1 - positive)]
+        return {"prediction": predictions} | dict(zip(map(probability_column, classes), probabilities.T, strict=True))
 
     def refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:
         """By feature, the reason why it is evidently in another unit or coding."""

@@ -32,6 +32,24 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 
+def exact_percent(share: float) -> str:
+    """A threshold or a share that was asked for, with the digits that tell it from 0 and from 1."""
+    places = 1 - floor(log10(max(min(share, 1 - share), 1e-12)))
+    return f"{round(100 * share, max(places - 1, 1)):.12g}%"
+
+
+def percent_range(low: float, high: float) -> str:
+    """Such as ``12% to 30%``; empty if it is undefined."""
+    return f"{percent(low)} to {percent(high)}" if isfinite(low) and isfinite(high) else ""
+
+
+def risk_range(low: float, high: float) -> str:
+    """The risks from one cut-off to under the next."""
+    if high >= 1:
+        return f"{exact_percent(low)} or more" if low else "any"
+    return f"{exact_percent(low)} to under {exact_percent(high)}" if low else f"under {exact_percent(high)}"
+
+
 def in_metric(value: float, metric: str) -> str:
     """A figure on the scale of the metric. Only a loss can have the target's own scale."""
     if is_loss(metric) or not abs(value) < 100:

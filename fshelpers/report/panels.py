@@ -15,8 +15,9 @@ RISK = 0.05  # shared among the larger panels
 
 
 def panels_to_score(found: SearchResult) -> list[Panel]:
-    """Every size to show, and if costs are known some budgets."""
-    return [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in _budgets(found))]
+    """Every size to show, if costs are known some budgets, and beside a blend the best plain model."""
+    panels = [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in _budgets(found))]
+    return panels if found.plain_family is None else [*panels, Panel(family=found.plain_family)]
 
 
 def panel_table(found: SearchResult, evaluation: Evaluation) -> pd.DataFrame:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from sklearn.base import clone
 
 from fshelpers.core.design import Design
+from fshelpers.evaluation.use import Use
 from fshelpers.report.costs import among_features
 from fshelpers.report.question import Question
+from fshelpers.report.use import use_of
 from fshelpers.selection.auto import AutoSelector
 
 MOST_ROWS_FOR_REPEATS = 2000
@@ -18,12 +20,13 @@ OUTER_FOLDS, QUICK_OUTER_FOLDS_OF_A_LONG_TABLE = 5, 4
 
 @dataclass(frozen=True)
 class Plan:
-    """The unfitted selector, the outer folds and how often they are drawn, and each shortcut in words."""
+    """The unfitted selector, the outer folds and how often they are drawn, each shortcut in words, and the use."""
 
     selector: AutoSelector
     n_folds: int
     n_repeats: int
     shortcuts: list[str]
+    use: Use
 
     def selector_for(self, design: Design) -> AutoSelector:
         """A copy of the selector, whose costs and groups name no feature that the design lacks."""
@@ -34,7 +37,7 @@ class Plan:
 def make_plan(question: Question) -> Plan:
     """The plan for the question's table."""
     rows, features = question.data.X.shape
-    quick = question.quick
+    quick, use = question.quick, use_of(question)
     most_rows = ROWS_IN_A_SAMPLE // 4 if quick else ROWS_IN_A_SAMPLE
     shortcuts = []
     if rows > most_rows:
@@ -59,6 +62,6 @@ def make_plan(question: Question) -> Plan:
         random_state=question.seed,
     )
     if rows > MOST_ROWS_FOR_REPEATS:
-        return Plan(selector, QUICK_OUTER_FOLDS_OF_A_LONG_TABLE if quick else OUTER_FOLDS, 1, shortcuts)
+        return Plan(selector, QUICK_OUTER_FOLDS_OF_A_LONG_TABLE if quick else OUTER_FOLDS, 1, shortcuts, use)
     repeats = 3 if rows * features <= MOST_CELLS_FOR_THREE_REPEATS else 2
-    return Plan(selector, OUTER_FOLDS, 1 if quick else repeats, shortcuts)
+    return Plan(selector, OUTER_FOLDS, 1 if quick else repeats, shortcuts, use)

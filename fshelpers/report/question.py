@@ -15,10 +15,12 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice, check_count, check_number
 from fshelpers.core.types import Estimator, FeatureNames
 from fshelpers.datasets.bundled import bundled_names, load_dataset
+from fshelpers.datasets.calendar import CalendarFeature, calendar_features, with_calendar
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import column_name, files_of, load_table
 from fshelpers.datasets.files.options import as_list
 from fshelpers.datasets.files.sources import is_path
+from fshelpers.models.decision import Rule
 from fshelpers.models.fitting import task_for
 from fshelpers.models.metrics import Metric, read_metric
 from fshelpers.models.tasks import task_of
@@ -42,7 +44,8 @@ class Question:
     `costs` go by the name of a feature or of one of the `feature_groups`; both name only features of `data`.
 
     `source` and `options` are what `load_table` was given. `left_out` are the kinds of fault whose rows are left out
-    of `data`, and `clusters` number the rows that must share a fold, where no column says so.
+    of `data`, and `clusters` number the rows that must share a fold, where no column says so. `calendar` has
+    the features of `data` that come from its dates.
     """
 
     data: Dataset
@@ -70,6 +73,9 @@ class Question:
     clusters: np.ndarray | None = None
     seed: int = 0
     quick: bool = False
+    rule: Rule = Rule()
+    horizon: float | None = None
+    calendar: list[CalendarFeature] = field(default_factory=list)
 
     @cached_property
     def design(self) -> Design:
@@ -96,6 +102,11 @@ class Question:
     def row_times(self) -> pd.Series | bool | None:
         """The time of each row, or True for their own order, or None."""
         return self.data.set_aside[self.time] if isinstance(self.time, str) else self.time
+
+    def with_calendar(self) -> Self:
+        """The question with the weekday, the month and the hour of its dates as further candidates."""
+        features = calendar_features(self.data)
+        return replace(self, data=with_calendar(self.data), calendar=features) if features else self
 
     def with_remedy(self, kind: str, remedy: Remedy) -> Self:
         """The question as if the user had named the remedy. The source is read again only if its reading changes."""
@@ -140,6 +151,8 @@ def ask(
     as_is: str | Iterable[str] = (),
     seed: int = 0,
     quick: bool = False,
+    rule: Rule | None = None,
+    horizon: float | None = None,
     **reading: Any,
 ) -> Question:
     """Read a bundled table, a file, a frame or a Dataset. `reading` holds further arguments of `load_table`."""
@@ -193,6 +206,8 @@ def ask(
         options=options,
         seed=seed,
         quick=quick,
+        rule=rule or Rule(),
+        horizon=horizon,
     )
 
 

@@ -20,6 +20,9 @@ def recipe(question: Question, selected: list[str]) -> str:
     for kind in question.left_out:
         imports.add("from fshelpers.report.data_checks import leave_out")
         lines.append(f"data = leave_out(data, {kind!r}, {question.task!r})")
+    if any(one.name in selected for one in question.calendar):
+        imports.add("from fshelpers.datasets.calendar import with_calendar")
+        lines.append("data = with_calendar(data)")
     lines.append(f"selected = {selected!r}")
     columns = "selected"
     if question.adjust:

@@ -13,8 +13,10 @@ from matplotlib.figure import Figure
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report import sentences
 from fshelpers.report.data_checks import Trap
+from fshelpers.report.export import export_model
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
+from fshelpers.report.formula import formula_of, formula_text, has_formula
 from fshelpers.report.methods import methods_paragraph, references_of
 from fshelpers.report.model import Model, NewRowsWarning
 from fshelpers.report.notes import private_lines, with_private_notes
@@ -157,6 +159,16 @@ class Study:
         return self.findings.recipe
 
     @property
+    def formula(self) -> str | None:
+        """The saved model itself, as text: each feature's term, and the steps from their sum to the prediction.
+
+        It is None unless the model is linear, additive or a points score.
+        """
+        if self.model is None or not has_formula(self.model):
+            return None
+        return formula_text(formula_of(self.model, intervals=False))
+
+    @property
     def figures(self) -> dict[str, Figure]:
         """The page's figures, by name."""
         return self._gallery.figures
@@ -171,17 +183,28 @@ class Study:
         """The `substitutes`, with their column named as in `Evaluation.stand_ins`."""
         return self.substitutes.rename(columns={"substitute": "stand_in"})
 
-    def predict(self, source: Any, *, as_is: bool = False, **reading: Any) -> pd.DataFrame:
-        """Identifiers, the `prediction` and each `probability_<class>`, for every row of a file or a frame.
+    def predict(self, source: Any, *, as_is: bool = False, reasons: bool = False, **reading: Any) -> pd.DataFrame:
+        """Identifiers and the `prediction`, for every row of a file or a frame.
+
+        Classes add each `probability_<class>`, a number the `low` and `high` ends of its 90% interval, and a time to an
+        event its `risk_<horizon>`. `reasons` adds each row's three largest contributions.
 
         The source is read as the training table was, and needs only the kept features. `reading` overrules that with
         arguments of `load_table`, such as `encoding`. Whatever is new in the rows is told in one `NewRowsWarning`.
         A feature that seems to be in another unit or coding is an error, unless the rows are to be taken `as_is`.
         """
-        parts, notes = zip(*self.require_model().predict_in_parts(source, as_is, **reading), strict=True)
+        parts, notes = zip(*self.require_model().predict_in_parts(source, as_is, reasons, **reading), strict=True)
         if notes[-1]:
             warnings.warn("\n".join(notes[-1]), NewRowsWarning, stacklevel=2)
         return pd.concat(parts)
+
+    def export(self, path: str | PathLike[str], *, table: str | None = None, dialect: str | None = None) -> Path:
+        """Write a linear, additive or score model as SQL (.sql), a workbook (.xlsx) or a calculator page (.html).
+
+        The SQL is one SELECT over `table`, by default ``data``, in a `dialect` such as ``"postgres"``. Only an earlier
+        export that is unchanged is replaced. The path that was written is returned.
+        """
+        return export_model(self.findings, self.require_model(), Path(path).expanduser(), table, dialect)
 
     def require_model(self) -> Model:
         """The model, or an error that says why there is none."""

@@ -76,10 +76,10 @@ def _joined(clusters: np.ndarray, question: Question) -> np.ndarray:
 
 def _stop_if_unsettled(kind: str, traps: list[Trap], question: Question) -> None:
     by_kind = {trap.kind: trap for trap in reversed(traps)}
-    if kind == "survival" and kind in by_kind:
-        named = {*question.keep, *question.adjust, question.groups, question.time}
-        if named.isdisjoint(by_kind[kind].columns):
-            raise ValueError(by_kind[kind].message)
+    named = {*question.keep, *question.adjust, question.groups, question.time}
+    for trap in traps:
+        if kind == trap.kind == "survival" and named.isdisjoint(trap.columns):
+            raise ValueError(trap.message)
     both = [by_kind.get(one) for one in ("groups", "time_order")]
     if kind == "time_order" and "groups" not in question.as_is and all(one and _remedy(one, question) for one in both):
         subject, date = by_kind["groups"].columns[0], by_kind["time_order"].columns[0]

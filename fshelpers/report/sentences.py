@@ -10,6 +10,7 @@ from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, price, score_text, with_interval
 from fshelpers.report.presenters import PRESENTERS
 
+WITHOUT_THRESHOLD = ("roc_auc", "average_precision", "neg_log_loss", "neg_brier", "d2_")
 SKEWED = 1.0
 STEADY = 0.8
 MOST_CLASSES_NAMED = 8
@@ -97,9 +98,56 @@ def expectation(found: Findings) -> str:
     setting = found.setting
     if not found.verdict.has_model:
         return f"{sensitivity(found)} More rows, or other measurements, may change that. No model was saved.".strip()
-    rows = "new rows" if setting.groups is None else f"new subjects ({setting.groups})"
-    start = f"On {'later rows' if setting.time or setting.folds_in_order else rows}"
-    return f"{start}, {PRESENTERS[setting.task].expectation(found, baseline(setting))}"
+    return f"On {unseen_rows(setting)}, {PRESENTERS[setting.task].expectation(found, baseline(setting))}"
+
+
+def unseen_rows(setting: Setting) -> str:
+    """What the folds held out."""
+    if setting.time or setting.folds_in_order:
+        return "later rows"
+    return "new rows" if setting.groups is None else f"new subjects ({setting.groups})"
+
+
+def decision(found: Findings) -> str:
+    """The rule behind the predictions, or what comes with them."""
+    return PRESENTERS[found.setting.task].decision(found) if found.verdict.has_model else ""
+
+
+def horizon(setting: Setting) -> str:
+    """The time of the risks."""
+    return f"{setting.target} = {setting.horizon:,.12g}"
+
+
+def risk_name(found: Findings) -> str:
+    """What a total of points stands for."""
+    if found.setting.horizon is None:
+        return f"The probability of {found.setting.positive}"
+    return f"The risk of the event by {horizon(found.setting)}"
+
+
+def hazards(found: Findings) -> str:
+    """The check of proportional hazards, where it found nothing to warn of."""
+    if "proportional_hazards" not in found.tables or any(trap.kind == "proportional_hazards" for trap in found.traps):
+        return ""
+    return "No kept feature's hazard ratio was shown to change with time, by a test of the Schoenfeld residuals."
+
+
+def plain_model(found: Findings) -> str:
+    """Beside a blend, what a model with a formula would score."""
+    if found.plain_family is None:
+        return ""
+    score, metric = found.plain_score, found.setting.metric
+    return (
+        f"A blend has no formula to print or export. The {found.plain_family} model has one, and on the same features "
+        f"it would score {with_interval(score, metric)}, against {score_text(found.score().score, metric)}. "
+        f"Ask for it with --model {found.plain_family}."
+    )
+
+
+def score_under_a_rule(found: Findings) -> str:
+    """That the scores do not follow a rule that the user set."""
+    is_moved = found.setting.rule != "metric" and not found.setting.metric.startswith(WITHOUT_THRESHOLD)
+    return "The scores are those at the threshold that suits the metric, whatever the rule." if is_moved else ""
 
 
 def sensitivity(found: Findings) -> str:
@@ -130,7 +178,9 @@ def unused(found: Findings) -> str:
     columns = found.tables["columns"]
     columns = columns[(columns["role"] == "left out") & columns["kind"].isin(["free text", "identifier", "date"])]
     for_folds = [name for trap in found.traps if trap.mended for name in trap.columns]
-    columns = columns[~columns["column"].isin([found.setting.groups, found.setting.time, *for_folds])]
+    columns = columns[
+        ~columns["column"].isin([found.setting.groups, found.setting.time, *for_folds, *found.setting.dates])
+    ]
     columns = columns.sort_values("kind", key=lambda kinds: kinds != "free text", kind="stable")
     names = [f"{row.column} ({row.kind})" for row in columns.itertuples()]
     return f"Not used: {some_of(names, 8)}. To use such a column, name it with keep (--keep)." if names else ""
@@ -231,6 +281,8 @@ def second_cohort(found: Findings) -> str:
     )
     if "error" in test.in_units:
         text += f", and predictions are off by about {amount(test.in_units['error'], setting.unit)}"
+        if "coverage" in test.in_units:
+            text += f", with {percent(test.in_units['coverage'])} of the values inside their 90% intervals"
     elif "right" in test.in_units:
         text += f", with {test.in_units['right']:,.0f} of {test.rows:,} classified correctly"
     if test.score.high < found.score().low:
@@ -284,7 +336,14 @@ def in_brief(found: Findings) -> list[str]:
     lines = [headline(found)]
     if found.verdict.has_model:
         lines += [some_of(found.selected, MOST_PRINTED), cost(found)]
-        lines += [expectation(found), f"Nested {score}", evidence(found), second_cohort(found), without_suspects(found)]
+        lines += [
+            expectation(found),
+            decision(found),
+            f"Nested {score}",
+            evidence(found),
+            second_cohort(found),
+            without_suspects(found),
+        ]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]
     lines += [f"{heading(trap)}: {trap.message}" for trap in found.traps if not trap.minor]

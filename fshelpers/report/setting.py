@@ -45,6 +45,13 @@ def describe_setting(question: Question, validation: Validation, plan: Plan) -> 
         max_features=question.max_features,
         max_cost=question.max_cost,
         without_cost=without_cost(candidates, question.costs, question.feature_groups) if has_costs else [],
+        rule=plan.use.rule.kind,
+        rule_value=plan.use.rule.value,
+        prevalence=plan.use.rule.prevalence,
+        horizon=plan.use.horizon,
+        entry=reading.entry,
+        competing=list(reading.competing),
+        dates=list(dict.fromkeys(one.column for one in question.calendar)),
         notes=list(data.notes),
         shortcuts=plan.shortcuts,
         versions={"fshelpers": __version__, "python": platform.python_version()}

@@ -12,14 +12,24 @@ import pandas as pd
 from fshelpers.core.design import Design
 from fshelpers.core.processes import with_spare_workers
 from fshelpers.core.progress import status
+from fshelpers.evaluation.use import Use, choose_decision
 from fshelpers.report.cohort import score_cohort
 from fshelpers.report.cohort_rows import read_cohort
+from fshelpers.report.data_checks import Trap
+from fshelpers.report.data_checks.leaks import leaks
 from fshelpers.report.data_checks.target import counts_or_classes
-from fshelpers.report.describing import describe_effects, describe_in_units, describe_tables, with_substitutes
+from fshelpers.report.describing import (
+    describe_effects,
+    describe_in_units,
+    describe_tables,
+    with_formula,
+    with_substitutes,
+)
 from fshelpers.report.findings import SELECTION, Findings, Setting, WithoutSuspects, score_in
 from fshelpers.report.leakage import Suspects
 from fshelpers.report.model import Model
 from fshelpers.report.plan import Plan, make_plan
+from fshelpers.report.proportional_hazards import check_hazards
 from fshelpers.report.question import Question
 from fshelpers.report.recipe import recipe
 from fshelpers.report.result import Study
@@ -47,6 +57,8 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         _check_size(question)
         question, mended, traps = make_safe(question)
         _check_size(question)  # a safeguard may have left rows out
+        question = question.with_calendar()
+        traps += _leaks_in_dates(question)
         plan = make_plan(question)
         if question.test is not None:
             read_cohort(question, [])  # a fault in it is told before the long work
@@ -55,7 +67,7 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         tell("Describing the result")
         setting = describe_setting(question, validation, plan)
         selector, tables, effects = _described(question, validation, plan, setting)
-        facts = describe_in_units(validation) | validation.facts
+        facts = describe_in_units(validation, plan.use) | validation.facts
         found = Findings(
             setting,
             validation.verdict,
@@ -69,8 +81,10 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         )
         model = None
         if validation.verdict.has_model:
-            model = Model.of(selector.estimator_, question.data, [*validation.selected, *question.adjust])
-            found = _with_model(found, question, selector, effects)
+            model = _model(question, validation, selector, plan.use)
+            found = with_formula(_with_model(found, question, selector, model, effects), model, validation)
+            checked, drifting = check_hazards(question.design, question.data.X[model.features], model.predictor)
+            found, traps = replace(found, tables=found.tables | checked), traps + drifting
         if model is not None and question.test is not None:
             cohort, overlap = score_cohort(question, model)
             found = replace(found, test=cohort)
@@ -111,14 +125,26 @@ def _described(
     question: Question, validation: Validation, plan: Plan, setting: Setting
 ) -> tuple[AutoSelector, dict[str, pd.DataFrame], pd.DataFrame]:
     """The fitted selector, the tables and the effects. A worker that is spare estimates the effects meanwhile."""
-    steps: list[Callable[[], Any]] = [lambda: (validation.fit_selector(plan), describe_tables(question, validation))]
+    steps: list[Callable[[], Any]] = [
+        lambda: (validation.fit_selector(plan), describe_tables(question, validation, plan.use))
+    ]
     if validation.verdict.has_model:
         steps.append(partial(describe_effects, validation.design, validation.selected, setting))
     (selector, tables), *effects = with_spare_workers(call, steps, "Describing")
     return selector, tables, effects[0] if effects else pd.DataFrame()
 
 
-def _with_model(found: Findings, question: Question, selector: AutoSelector, effects: pd.DataFrame) -> Findings:
+def _model(question: Question, validation: Validation, selector: AutoSelector, use: Use) -> Model:
+    """It predicts the same before it is saved as after."""
+    predictor = selector.estimator_.without_single_rows([] if use.horizon is None else [use.horizon])
+    model = Model.of(predictor, question.data, [*validation.selected, *question.adjust], question.calendar)
+    decision = choose_decision(use.rule, validation.found, predictor.model_) if use.rule.is_set else None
+    return replace(model, decision=decision, horizon=use.horizon)
+
+
+def _with_model(
+    found: Findings, question: Question, selector: AutoSelector, model: Model, effects: pd.DataFrame
+) -> Findings:
     """The findings, and what there is to say only if some features were kept."""
     threshold = selector.threshold_
     if threshold is not None and str(selector.classes_[0]) == found.setting.positive:
@@ -131,9 +157,18 @@ def _with_model(found: Findings, question: Question, selector: AutoSelector, eff
         model=selector.estimator_.description,
         model_is_saved=selector.search_settings.learner.is_named,
         rule=f"{selector.rule_} {TABLE_RULE}",
-        threshold=threshold,
+        threshold=threshold if model.decision is None else model.decision.threshold,
         recipe=recipe(question, found.selected),
     )
+
+
+def _leaks_in_dates(question: Question) -> list[Trap]:
+    """A date that was recorded after the outcome can give it away, and so can its month."""
+    if not question.calendar:
+        return []
+    design = question.design
+    derived = design.table.take(columns=design.table.names.get_indexer([one.name for one in question.calendar]))
+    return leaks(derived, design.target, design.group_codes)
 
 
 def _check_size(question: Question) -> None:

@@ -1,7 +1,7 @@
 """A study as the two files that programs read: summary.json and features.csv."""
 
 import json
-from math import isfinite
+from math import isfinite, nan
 from typing import Any
 
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
@@ -34,11 +34,19 @@ def summarise(found: Findings) -> dict[str, Any]:
         "test": test and {"name": test.name, "rows": test.rows, **_scored(test.score)},
         "without": without and {"columns": without.suspects, "selected": without.selected, **_scored(without.score)},
         "model": found.model or None,
+        "plain_model": _plain_model(found),
+        "threshold": found.threshold,
+        "rule": _rule(found),
+        "prevalence": setting.prevalence,
+        "coverage": _number(found.in_units.get("coverage", nan)),
+        "horizon": setting.horizon,
+        "at_horizon": _measures(found, "at_horizon") or None,
         "warnings": [trap.to_dict() for trap in found.traps],
         "shortcuts": setting.shortcuts,
         "groups": setting.groups,
         "time": setting.time,
         "event": setting.event,
+        "entry": setting.entry,
         "weights": setting.weights,
         "positive": setting.positive,
         "adjust": setting.adjust,
@@ -56,6 +64,24 @@ def result_files(found: Findings) -> dict[str, bytes]:
     """features.csv and summary.json."""
     summary = json.dumps(summarise(found), indent=2, allow_nan=False) + "\n"
     return {"features.csv": csv_bytes(found.tables["features"]), "summary.json": summary.encode()}
+
+
+def _plain_model(found: Findings) -> dict[str, Any] | None:
+    if found.plain_family is None:
+        return None
+    return {"model": found.plain_family} | _scored(found.plain_score)
+
+
+def _rule(found: Findings) -> dict[str, Any] | None:
+    if found.threshold is None:
+        return None
+    rule = {"kind": found.setting.rule, "value": found.setting.rule_value, "threshold": found.threshold}
+    return rule | _measures(found, "decision")
+
+
+def _measures(found: Findings, table: str) -> dict[str, Any]:
+    rows = found.tables[table].itertuples() if table in found.tables else []
+    return {row.measure.lower().replace(" ", "_"): _scored(Score(row.value, row.low, row.high)) for row in rows}
 
 
 def _panel(row: dict[str, Any]) -> dict[str, Any]:

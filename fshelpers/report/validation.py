@@ -68,7 +68,7 @@ def validate(
     outer = OuterFolds.draw(design, settings.scoring, plan.n_folds, plan.n_repeats, settings.random_state)
     has_signal = found.verdict != "no_signal"
     wanted = panels_to_score(found) if has_signal else []
-    evaluation = evaluate_on(outer, {SELECTION: selector}, {}, importances, n_jobs, wanted)
+    evaluation = evaluate_on(outer, {SELECTION: selector}, {}, importances, n_jobs, wanted, plan.use)
     chosen = evaluation.chosen[SELECTION].drop(columns=design.table.names[list(design.adjust)])
     evidence, gain = gather_evidence(design, evaluation, chosen)
     verdict = decide(found.verdict, evidence)

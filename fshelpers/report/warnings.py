@@ -17,7 +17,16 @@ ORDER = [
         "time_order",
         "near_copies",
     ),
-    *("target_kind", "gap_code", "codes", "repeated_rows", "informative_gaps", "rare_classes", "identifier"),
+    *(
+        "proportional_hazards",
+        "target_kind",
+        "gap_code",
+        "codes",
+        "repeated_rows",
+        "informative_gaps",
+        "rare_classes",
+        "identifier",
+    ),
 ]
 # A mild warning of another kind matters if one of its columns is used.
 OF_THE_ROWS = ("groups", "time_order")

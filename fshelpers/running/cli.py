@@ -79,9 +79,16 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, default=Path("predictions.csv"), metavar="FILE", help="(default: predictions.csv)"
     )
     predict.add_argument("--as-is", action="store_true", help="predict although a feature seems to be in another unit")
+    predict.add_argument("--reasons", action="store_true", help="add each row's three largest contributions")
     group = predict.add_argument_group("if the file is not laid out as the training file was")
     for name, option in REREADING.items():
         group.add_argument(f"--{name.replace('_', '-')}", **_settings(option))
+
+    export = command("export", "write a report's model as SQL, as a workbook or as a calculator page")
+    export.add_argument("folder", type=Path, metavar="REPORT_DIR", help="of a linear, additive or score model")
+    export.add_argument("file", type=Path, metavar="FILE", help="ends in .sql, .xlsx or .html")
+    export.add_argument("--table", metavar="NAME", help="the table that the SQL selects from (default: data)")
+    export.add_argument("--dialect", metavar="NAME", help="of the SQL, such as postgres, sqlite, snowflake or tsql")
 
     batch = command("batch", "run reports or lessons over a grid of tables, targets and seeds")
     batch.add_argument("file", type=Path, metavar="JOBS.yml")

@@ -52,13 +52,27 @@ def report(request: Namespace) -> int:
 
 def predict(request: Namespace) -> int:
     """Write predictions for a new file."""
+    from fshelpers.report import sentences
+    from fshelpers.report.api import load_study
     from fshelpers.running.predict import write_predictions
 
     reading = {name: getattr(request, name) for name in REREADING}
-    path, rows, notes = write_predictions(request.folder, request.source, request.out, request.as_is, **reading)
+    study = load_study(request.folder)
+    path, rows, notes = write_predictions(study, request.source, request.out, request.as_is, request.reasons, **reading)
     for note in notes:
         print(f"Warning: {note}")
+    if rule := sentences.decision(study.findings):
+        print(rule)
     print(f"Predictions for {plural(rows, 'row')} are in {path}")
+    return 0
+
+
+def export(request: Namespace) -> int:
+    """Write a model for use outside Python."""
+    from fshelpers.report.api import load_study
+
+    path = load_study(request.folder).export(request.file, table=request.table, dialect=request.dialect)
+    print(f"The model is in {path}")
     return 0
 
 

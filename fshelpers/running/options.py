@@ -33,6 +33,11 @@ STUDY = {
     "task": Option("TASK", "classify or regress (default: as the target suggests)", str, ("classify", "regress")),
     "metric": Option("NAME", "a scikit-learn scorer, such as roc_auc"),
     "positive": Option("LABEL", "of two classes, the one of interest (default: one such as yes, or the rarer)"),
+    "threshold": Option("P", "predict the positive class from this probability", float),
+    "top": Option("SHARE", "or for this share of the rows, such as 0.15", float),
+    "sensitivity": Option("P", "or so as to find this share of the positives", float),
+    "prevalence": Option("P", "the positives' share of the population, if the table has another", float),
+    "horizon": Option("T", "the time by which to give the risk of an event (default: a round one)", float),
     "as_is": Option("KIND", "a kind of fault, such as groups, to warn of but not act on", list),
     "missing": Option("CODE", "a mark of a missing value, such as -999, or COL=CODE for one column", list),
     "categorical": Option("COL", "a column whose values are labels, exactly as written", list),
@@ -42,6 +47,8 @@ READING = {
     "event": Option(
         "COL[=VALUE]", "makes the target a follow-up time, which ended in an event where COL is 1 or VALUE"
     ),
+    "censored": Option("VALUE", "of several other outcomes, those that mean censoring and no competing event"),
+    "entry": Option("COL", "the time at which each row came under observation, if that is not 0"),
     "weights": Option("COL", "the weight of each row"),
     "join": Option("FILE", "a table of outcomes or subjects, whose rows are matched by a key", list, names_files=True),
     "key": Option("COL[=COL]", "the key for --join (default: the columns that the files share)", list),

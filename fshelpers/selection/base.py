@@ -39,10 +39,14 @@ REFUSALS = {
 
 
 class Panel(NamedTuple):
-    """What a set is asked for by: its `size`, or else the `budget` that it may cost."""
+    """What a set is asked for by: its `size`, or the `budget` that it may cost.
+
+    With a `family`, it is the selection itself, for that named model in the place of the usual one.
+    """
 
     size: int | None = None
     budget: float | None = None
+    family: str | None = None
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class PartialLikelihood:
         self.weights = np.ones(len(target.time)) if weights is None else weights
         self.events = self.weights * target.event
         self._has_event = self.events > 0
-        self._table = RiskTable(target.time, np.unique(target.time[self._has_event]))
+        self._table = RiskTable(target.time, np.unique(target.time[self._has_event]), target.entry)
         self._terms = TIES[ties](self._table, self.events)
 
     def evaluate(self, risk: np.ndarray) -> tuple[float, np.ndarray]:

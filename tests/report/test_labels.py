@@ -38,7 +38,7 @@ def test_classes_and_identifiers_are_written_as_they_were_read(X, tmp_path):
     frame = X.assign(id=[f"-A{row}" for row in range(ROWS)], y=y)
     frame.to_csv(tmp_path / "t.csv", index=False)
     study(tmp_path / "t.csv").save(tmp_path / "study")
-    write_predictions(tmp_path / "study", str(tmp_path / "t.csv"), tmp_path / "out.csv")
+    write_predictions(fs.load_study(tmp_path / "study"), str(tmp_path / "t.csv"), tmp_path / "out.csv")
     written = pd.read_csv(tmp_path / "out.csv", dtype=str)
     assert written["id"].tolist() == frame["id"].tolist()
     assert (written["prediction"] == y).mean() > 0.75

@@ -159,31 +159,50 @@ class Survival(Target):
 
     `values` are the martingale residuals of a model without features: the event minus the Nelson-Aalen cumulative
     hazard at that time. They are high where an event came early, so a filter can treat them as a numeric target.
+
+    With late `entry`, a row was watched only after that. `competing` marks the rows that another event ended, after
+    which this one cannot happen. To the hazard they are censored, but not to the risk.
     """
 
     time: np.ndarray
     event: np.ndarray
+    entry: np.ndarray | None = None
+    competing: np.ndarray | None = None
 
     task = "survival"
 
     @classmethod
-    def of(cls, time: np.ndarray, event: np.ndarray) -> Self:
+    def of(
+        cls, time: np.ndarray, event: np.ndarray, entry: np.ndarray | None = None, competing: np.ndarray | None = None
+    ) -> Self:
         """Work out the residuals from these rows alone."""
-        table = RiskTable(time)
+        table = RiskTable(time, entry=entry)
         cumulative_hazard = table.accumulated(table.hazard(event, np.ones(len(time))))
-        return cls(event - cumulative_hazard, time=time, event=event)
+        return cls(event - cumulative_hazard, time=time, event=event, entry=entry, competing=competing)
 
     @property
     def labels(self) -> np.ndarray:
-        """A structured array of `event` and `time`, as scikit-survival has it."""
-        labels = np.empty(len(self.time), dtype=[("event", bool), ("time", float)])
-        labels["event"] = self.event
-        labels["time"] = self.time
+        """A structured array of `event` and `time`, as scikit-survival has it, and of any `entry`."""
+        fields = {"event": self.event, "time": self.time} | ({} if self.entry is None else {"entry": self.entry})
+        labels = np.empty(len(self.time), dtype=[(name, bool if name == "event" else float) for name in fields])
+        for name, values in fields.items():
+            labels[name] = values
         return labels
+
+    @property
+    def followed(self) -> np.ndarray:
+        """How long each row was watched."""
+        return self.time if self.entry is None else self.time - self.entry
+
+    @property
+    def ended(self) -> np.ndarray:
+        """Whether each row had this event or a competing one."""
+        return self.event if self.competing is None else self.event | self.competing
 
     @property
     def strata(self) -> np.ndarray:
         return self.event.astype(np.intp)
 
     def take(self, rows: Any) -> Self:
-        return self.of(self.time[rows], self.event[rows])
+        entry, competing = (None if part is None else part[rows] for part in (self.entry, self.competing))
+        return self.of(self.time[rows], self.event[rows], entry, competing)

@@ -21,7 +21,8 @@ def as_target(y: RowValues, task: str = "auto") -> Target:
 
     With ``task="auto"`` it is classes if it is text or a pandas category, has two values, or is at most 20 whole
     numbers with two rows to a value on average that are not shaped like counts. Other numbers are a numeric target.
-    Two columns or fields, of which one holds truth values, are an event and the time to it.
+    Two columns or fields, of which one holds truth values, are an event and the time to it. `read_survival` says what
+    further ones may be.
     """
     if isinstance(y, Target):
         return y
@@ -91,7 +92,7 @@ def _has_event_and_time(y: RowValues) -> bool:
     if not (isinstance(y, pd.DataFrame) or (isinstance(y, np.ndarray) and y.dtype.names)):
         return False
     kinds = [dtype.kind for dtype in pd.DataFrame(y[:1]).dtypes]
-    return len(kinds) == 2 and kinds.count("b") == 1
+    return kinds.count("b") in (1, 2) and len(kinds) - kinds.count("b") in (1, 2)
 
 
 def _as_survival(y: RowValues, task: str) -> Survival:
@@ -102,14 +103,37 @@ def _as_survival(y: RowValues, task: str) -> Survival:
         )
     if task not in ("auto", "survival"):
         raise ValueError(f"y is a time to an event, which the task {task!r} cannot take. Use a survival model.")
-    frame = pd.DataFrame(y)
-    event = frame.iloc[:, [dtype.kind for dtype in frame.dtypes].index("b")]
-    time = frame.iloc[:, [dtype.kind != "b" for dtype in frame.dtypes].index(True)]
-    _check_values(event, f"The event {event.name!r}")
-    _check_values(time, f"The follow-up time {time.name!r}")
-    times = _as_numbers(time, f"The follow-up time {time.name!r}")
+    target = read_survival(pd.DataFrame(y))
+    if not target.event.any():
+        name = next(name for name, dtype in pd.DataFrame(y).dtypes.items() if dtype.kind == "b")
+        raise ValueError(f"The event {name!r} never happened, so there is nothing to predict. Check its coding.")
+    return target
+
+
+def read_survival(frame: pd.DataFrame) -> Survival:
+    """A second column of truth values marks competing events. Of two columns of times, the earlier is the entry."""
+    columns = [column for _, column in frame.items()]
+    for column in columns:
+        _check_values(column, f"The {'event' if column.dtype.kind == 'b' else 'follow-up time'} {column.name!r}")
+    event, *competing = (column.to_numpy(dtype=bool) for column in columns if column.dtype.kind == "b")
+    if competing and (event & competing[0]).any():
+        raise ValueError("Some rows have both the event and a competing event. Mark only the one that came first.")
+    times = [(_as_times(column), column.name) for column in columns if column.dtype.kind != "b"]
+    *entered, (time, name) = sorted(times, key=lambda pair: pair[0].mean())
+    entry = None
+    if entered:
+        entry, entry_name = entered[0]
+        if late := int((entry > time).sum()):
+            raise ValueError(
+                f"The entry {entry_name!r} is later than the follow-up time {name!r} in {plural(late, 'row')}. "
+                "Both must count from the same origin, such as birth or diagnosis. Correct or drop those rows."
+            )
+        entry = np.minimum(entry, np.nextafter(time, -np.inf))  # a row is at risk at its own end
+    return Survival.of(time, event, entry, competing[0] if competing else None)
+
+
+def _as_times(column: pd.Series) -> np.ndarray:
+    times = _as_numbers(column, f"The follow-up time {column.name!r}")
     if (times < 0).any():
-        raise ValueError(f"The follow-up time {time.name!r} is negative in some rows. Correct or drop them.")
-    if not event.any():
-        raise ValueError(f"The event {event.name!r} never happened, so there is nothing to predict. Check its coding.")
-    return Survival.of(times, event.to_numpy(dtype=bool))
+        raise ValueError(f"The follow-up time {column.name!r} is negative in some rows. Correct or drop them.")
+    return times

@@ -10,14 +10,14 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.choices import Choices
 from fshelpers.datasets.files.columns import read_columns, written_column
 from fshelpers.datasets.files.infer import Column
-from fshelpers.datasets.files.outcomes import check_amounts, event_note, read_event, target_of
+from fshelpers.datasets.files.outcomes import censored_levels, check_amounts, event_note, read_event, target_of
 from fshelpers.datasets.files.plain import finished
 from fshelpers.datasets.files.reading import ColumnReading, Reading
 from fshelpers.datasets.files.sheet import Sheet, Values
 
-OUTCOME_ROLES = ["target", "event", "weights"]
+OUTCOME_ROLES = ["target", "event", "entry", "weights"]
 SAMPLING_WEIGHT = "sampling weight"
-ROLES = {"target": "target", "event": "event", "weights": "weights", "keep": "feature", "aside": "set aside"}
+ROLES = {role: role for role in OUTCOME_ROLES} | {"keep": "feature", "aside": "set aside"}
 
 
 def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dataset:
@@ -26,10 +26,12 @@ def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dat
     special = {role: choices.by_role[role] for role in OUTCOME_ROLES if role in choices.by_role}
     names = {role: table.names[spot] for role, spot in special.items()}
     events: list[str] = []
+    censored: list[str] = []
     if (spot := special.get("event")) is not None:
         written = written_column(table, choices, spot)
         value_labels = table.declared_for(names["event"]).value_labels
         columns[spot], events = read_event(columns[spot], written, choices.event_value, value_labels)
+        censored = censored_levels(columns[spot], events, choices.censored, value_labels)
     known = _usable_rows(table, columns, special)
     rows = table.rows[known] if keep_index else pd.RangeIndex(known.sum())
     read = [column for column in columns if column.values is not None]
@@ -45,10 +47,12 @@ def assemble(name: str, table: Sheet, choices: Choices, keep_index: bool) -> Dat
         target=names.get("target"),
         event=names.get("event"),
         weights=names.get("weights"),
+        censored=tuple(censored),
+        entry=names.get("entry"),
     )
     y = target_of(reading, values, rows)
     if isinstance(y, pd.DataFrame):
-        table.notes.append(event_note(names["event"], events, value_labels, y[names["event"]].to_numpy()))
+        table.notes.append(event_note(reading, value_labels, y))
     elif y is not None:
         as_target(y, choices.task)  # refuses a target that is unfit for the task
 
@@ -83,14 +87,14 @@ def _weights(
 
 
 def _usable_rows(table: Sheet, columns: list[Column], special: dict[str, int]) -> np.ndarray:
-    """The rows that have a target, an event and a weight, as far as the table has those."""
+    """The rows that have a target, an event, an entry time and a weight, as far as the table has those."""
     known = np.ones(len(table.rows), dtype=bool)
     target_is = "follow-up time" if "event" in special else "target"
     for role, position in special.items():
         name = table.names[position]
         values = columns[position].values
-        meaning = {"target": target_is, "event": "event", "weights": "weight"}[role]
-        if meaning in ("follow-up time", "weight"):
+        meaning = {"target": target_is, "event": "event", "entry": "entry time", "weights": "weight"}[role]
+        if meaning in ("follow-up time", "entry time", "weight"):
             check_amounts(meaning, name, values, table.rows)
         elif columns[position].kind == "date":
             raise ValueError(f"The target {name!r} holds dates. Turn them into a number of days, or a class.")

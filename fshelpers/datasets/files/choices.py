@@ -24,6 +24,7 @@ class Choices:
     na_label: bool | None = None
     decimal: str | None = None
     day_first: bool | None = None
+    censored: str | None = None
     by_role: dict[str, int] = field(init=False)
 
     def __post_init__(self) -> None:

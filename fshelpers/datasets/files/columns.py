@@ -81,7 +81,9 @@ def read_column(table: Sheet, choices: Choices, position: int, cells: Cells, row
     if not declared.value_labels or column.kind == "date":
         return column
     column = replace(column, reading=replace(column.reading, value_labels=tuple(value_labels.items())))
-    keeps_codes = wanted == "number" or role in ("weights", "event") or (role == "target" and choices.numeric_target)
+    keeps_codes = (
+        wanted == "number" or role in ("weights", "event", "entry") or (role == "target" and choices.numeric_target)
+    )
     return column if keeps_codes else with_value_labels(column, written)
 
 

@@ -118,6 +118,13 @@ class LabelFinder:
         return list(indexes.values())
 
 
+def short_forms(labels: Collection[str]) -> dict[str, str]:
+    """From each spelling that such labels may have, as Y for Yes, to its label."""
+    family = _family(labels)
+    meant = {family[folded(label)]: label for label in labels if folded(label) in family}
+    return {spelling: meant[word] for spelling, word in family.items() if word in meant}
+
+
 def is_numeral(text: str) -> bool:
     """Whether the text is a number and nothing else."""
     return bool(_DIGITS.fullmatch(text))

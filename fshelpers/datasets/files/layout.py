@@ -85,7 +85,7 @@ def _by_position(columns: list[pa.Array], known: Reading | None, notes: list[str
         return [f"column{position}" for position in range(len(columns))]
     names = [f"column{position}" for position in range(known.width)]
     if len(columns) < known.width:
-        names = [name for name in names if name not in (known.target, known.event)]
+        names = [name for name in names if name not in (known.target, known.event, known.entry)]
     if len(columns) != len(names):
         raise AbsentColumnError(
             f"The training file had no header and {known.width} columns, so this one needs the same columns in the "

@@ -30,6 +30,8 @@ def load_table(
     *,
     task: str = "auto",
     event: str | int | None = None,
+    censored: str | int | None = None,
+    entry: str | int | None = None,
     weights: str | int | None = None,
     keep: Columns = (),
     drop: Columns = (),
@@ -68,6 +70,11 @@ def load_table(
     event : column, optional
         Makes the target a follow-up time, which ended in an event where this column is 1 or true and is censored
         elsewhere. For another coding, name the event's value: ``"status=2"``, or ``"status=relapse,death"``.
+    censored : value, optional
+        If the event's column has several other values, those that mean censoring, such as ``"0"`` or ``"alive,lost"``.
+        The rest are competing events. By default 0, and such words as these, mean censoring.
+    entry : column, optional
+        The time at which each row came under observation, on the scale of the follow-up time.
     weights : column, optional
         The weight of each row.
     keep : columns
@@ -129,7 +136,9 @@ def load_table(
         table.notes.append(HINT)
     found = replace(options, delimiter=table.delimiter, header=None if table.has_header else False)
     if isinstance(source, Dataset):
-        target, event, weights = _as_before(source, target, event, weights)
+        target, event, entry, weights = _as_before(source, target, event, entry, weights)
+    if event is None and (entry is not None or censored is not None):
+        raise ValueError("entry (--entry) and censored (--censored) are for a time to an event. Name event (--event).")
     table = with_joins(table, join, key, encoding)
     if len(table.names) < (1 if target is False else 2) or len(table.rows) < 2:
         raise ValueError(f"A table needs two rows and two columns; got {len(table.rows)} and {len(table.names)}.")
@@ -137,12 +146,13 @@ def load_table(
         table.notes.append(f"No target was named, so it is the last column, {table.names[-1]!r}.")
         target = -1
     event, event_value = split_event(table, event)
-    single = {"target": [None if target is False else target], "event": [event], "weights": [weights]}
+    single = {"target": [None if target is False else target], "event": [event], "entry": [entry], "weights": [weights]}
     roles = named_by(table, **single, keep=keep, drop=drop, aside=aside)
     if isinstance(source, Dataset):
         roles |= {position: "aside" for position in range(source.set_aside.shape[1]) if position not in roles}
     kinds = named_by(table, categorical=categorical, numeric=numeric)
     choices = Choices(roles, kinds, sentinels(table, missing), task, event_value, codes, na_label, decimal, day_first)
+    choices.censored = None if censored is None else str(censored)
     name = Path(str(source)).name if is_path(source) else "table"
     data = assemble(name, sampled(table, choices, max_rows), choices, keep_index=not is_path(source))
     data = replace(data, reading=replace(reading_of(data), options=found, key=tuple(map(str, as_list(key)))))
@@ -157,17 +167,22 @@ def column_name(data: Dataset, typed: str | int) -> str:
 
 
 def _as_before(
-    data: Dataset, target: ColumnName | None, event: ColumnName | None, weights: ColumnName | None
-) -> tuple[ColumnName | None, ColumnName | None, ColumnName | None]:
-    """A Dataset keeps its target, event and weights unless others are named."""
+    data: Dataset,
+    target: ColumnName | None,
+    event: ColumnName | None,
+    entry: ColumnName | None,
+    weights: ColumnName | None,
+) -> tuple[ColumnName | None, ...]:
+    """A Dataset keeps its target, event, entry and weights unless others are named."""
     before = reading_of(data)
     if target is None:
         target = False if data.y is None else before.target
     if event is None and before.event is not None and target == before.target:
         event = f"{before.event}=true"
+        entry = before.entry if entry is None else entry
     if weights is None and data.weights is not None:
         weights = before.weights or data.weights.name
-    return target, event, weights
+    return target, event, entry, weights
 
 
 def _in_place_of(source: Dataset, data: Dataset) -> Dataset:
@@ -184,5 +199,5 @@ def _in_place_of(source: Dataset, data: Dataset) -> Dataset:
             columns.append(replace(kept, missing=tuple(sorted({*old.missing, *column.missing}))))
     weights = now.weights if now.weights in before.by_name else None
     identifiers = tuple(dict.fromkeys([*before.identifiers, *now.identifiers]))
-    reading = replace(before, columns=tuple(columns), identifiers=identifiers, weights=weights)
+    reading = replace(before, columns=tuple(columns), identifiers=identifiers, weights=weights, entry=now.entry)
     return replace(data, reading=reading, notes=tuple(dict.fromkeys([*source.notes, *data.notes])))

@@ -40,6 +40,8 @@ class NewRows:
         A sentence for each thing that was mended, could not be read, or was not seen in training.
     weights : Series or None
         With the target, if both tables have the column of weights.
+    times : Series or None
+        The time of each row, where a study needs that.
     """
 
     X: pd.DataFrame
@@ -47,6 +49,7 @@ class NewRows:
     y: Any
     notes: tuple[str, ...]
     weights: pd.Series | None = None
+    times: pd.Series | None = None
 
     def with_target(self) -> "NewRows":
         """The rows that can be scored: those that have their target, and their weight if there are weights."""
@@ -126,7 +129,7 @@ class KnownTable:
         self.target = target
         self.keep_index = not is_path(source)
         self.rows_read = 0
-        outcome = as_list([self.reading.target, self.reading.event]) if target else []
+        outcome = as_list([self.reading.target, self.reading.event, self.reading.entry]) if target else []
         names = [self.reading.column(name).name for name in [*self.features, *outcome]]
         self.sheet = open_known(source, self.reading, names, given, most_cells)
         found = positions_of(self.sheet.names, self.reading)

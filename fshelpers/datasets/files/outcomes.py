@@ -11,12 +11,17 @@ from fshelpers.core.messages import some_of
 from fshelpers.datasets.files.codes import as_labels, codes_of
 from fshelpers.datasets.files.infer import Column
 from fshelpers.datasets.files.labels import LabelFinder
-from fshelpers.datasets.files.reading import Reading
+from fshelpers.datasets.files.reading import COMPETING, Reading
 from fshelpers.datasets.files.sheet import Values
 from fshelpers.datasets.files.written import WrittenColumn
 
 # Under such a name or value label, 1 often means that there was no event.
 _NAMED_AS_NO_EVENT = re.compile(r"censor|cnsr|alive|survived|free", re.IGNORECASE)
+_NAMED_AS_CENSORED = re.compile(
+    r"censor|alive|living|surviv|\blost\b|withdr|drop.?out|ongoing|running|\bactive|free\b"
+    r"|^(0|c|no|none|false)$|^no[ _]",
+    re.IGNORECASE,
+)
 _PLAIN_CODINGS = {"1": ["0", "1"], "true": ["false", "true"]}
 
 
@@ -30,7 +35,11 @@ def target_of(reading: Reading, values: Mapping[str, Values], index: pd.Index) -
     happened = ended.isin(reading.events)
     if (unknown := ended.isna()).any():
         happened = pd.arrays.BooleanArray(happened, unknown)
-    return pd.DataFrame({reading.event: happened, reading.target: values[reading.target].astype(float)}, index=index)
+    columns = {reading.event: happened}
+    if reading.competing:
+        columns[f"{reading.event} ({COMPETING})"] = ended.isin(reading.competing)
+    times = [reading.target] if reading.entry is None else [reading.entry, reading.target]
+    return pd.DataFrame(columns | {name: values[name].astype(float) for name in times}, index=index)
 
 
 def read_event(
@@ -53,17 +62,33 @@ def read_event(
             example = f"{name}={levels[0 if coding else -1]}"
             raise ValueError(
                 f"Column {name!r} holds {some_of(shown)}. Say which value means that the event happened, for example "
-                f'event={example!r} (--event "{example}"). Rows with any other value count as censored.'
+                f'event={example!r} (--event "{example}"). Rows with any other value did not have it.'
             )
         events = [coding[0]]
     else:
-        events = _events(name, value, list(column.labels.categories), value_labels, shown)
+        events = _levels_meant("event", name, value, list(column.labels.categories), value_labels, shown)
     if not column.labels.isin(events).any():
         raise ValueError(f"No row has an event in {name!r}, so there is nothing to predict. Check event (--event).")
     return column, events
 
 
-def _events(name: str, value: str, levels: list[str], value_labels: dict[str, str], shown: list[str]) -> list[str]:
+def censored_levels(column: Column, events: list[str], typed: str | None, value_labels: dict[str, str]) -> list[str]:
+    """Among several other outcomes, those that mean censoring: as the user `typed` them, or as they are named."""
+    levels = list(column.labels.categories)
+    others = [level for level in levels if level not in events]
+    if typed is None:
+        named = [level for level in others if _NAMED_AS_CENSORED.search(value_labels.get(level, level))]
+        return (named or [level for level in others if level == "0"]) if len(others) > 1 else []
+    name = column.reading.name
+    censored = _levels_meant("censored", name, typed, levels, value_labels, [repr(level) for level in levels])
+    if both := set(censored) & set(events):
+        raise ValueError(f"{some_of(map(repr, sorted(both)))} in {name!r} cannot mean both the event and censoring.")
+    return censored
+
+
+def _levels_meant(
+    argument: str, name: str, value: str, levels: list[str], value_labels: dict[str, str], shown: list[str]
+) -> list[str]:
     """The levels that the user means, by code or by label. Several are separated by commas."""
     labelled = {code: label for code, label in value_labels.items() if code in levels}
     find = LabelFinder([*levels, *labelled.values()], exact=False).find
@@ -71,7 +96,7 @@ def _events(name: str, value: str, levels: list[str], value_labels: dict[str, st
     typed = [value] if whole is not None and value.count(",") == str(whole).count(",") else value.split(",")
     found = [find(text.strip()) for text in typed]
     if None in found:
-        raise ValueError(f"event names the value {value!r}, but column {name!r} holds {some_of(shown, 10)}.")
+        raise ValueError(f"{argument} names the value {value!r}, but column {name!r} holds {some_of(shown, 10)}.")
     by_label = [code for code, label in labelled.items() if label in found and label not in levels]
     return [*(str(level) for level in found if level in levels), *by_label]
 
@@ -91,10 +116,19 @@ def check_amounts(role: str, name: str, values: Values, rows: pd.Index) -> None:
         )
 
 
-def event_note(name: str, events: list[str], value_labels: dict[str, str], happened: np.ndarray) -> str:
+def event_note(reading: Reading, value_labels: dict[str, str], y: pd.DataFrame) -> str:
     """What counts as an event, so that a reader can see a coding that is the wrong way round."""
-    meaning = " or ".join(f"{level} ({value_labels[level]})" if level in value_labels else level for level in events)
+
+    def meaning(levels: tuple[str, ...]) -> str:
+        return " or ".join(f"{level} ({value_labels[level]})" if level in value_labels else level for level in levels)
+
+    start = (
+        f"An event is a row where {reading.event!r} is {meaning(reading.events)}: there are "
+        f"{y.iloc[:, 0].sum():,} in {len(y):,} rows"
+    )
+    if not reading.competing:
+        return f"{start}, and the other rows are censored."
     return (
-        f"An event is a row where {name!r} is {meaning}: there are {happened.sum():,} in {len(happened):,} rows, "
-        "and the other rows are censored."
+        f"{start}. The {y.iloc[:, 1].sum():,} where it is {meaning(reading.competing)} had a competing event, and "
+        f"those where it is {meaning(reading.censored)} are censored. If that is wrong, set censored (--censored)."
     )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import may_be_named
@@ -13,6 +14,7 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files.numbers import leading_number
 from fshelpers.datasets.files.options import FileOptions
 
+COMPETING = "competing"
 FORMAT = 2
 
 Label: TypeAlias = str | bool | int | float
@@ -145,6 +147,10 @@ class Reading:
     weights : str or None
     key : tuple of str
         The key for joining, if the user named one.
+    censored : tuple of str
+        The event's labels that mean censoring, if there are several besides `events` and their meaning is known.
+    entry : str or None
+        The column of the time at which each row came under observation.
     """
 
     columns: tuple[ColumnReading, ...]
@@ -157,6 +163,8 @@ class Reading:
     events: tuple[str, ...] = ()
     weights: str | None = None
     key: tuple[str, ...] = ()
+    censored: tuple[str, ...] = ()
+    entry: str | None = None
 
     def __repr__(self) -> str:
         return f"Reading({len(self.columns):,} columns, target {self.target!r})"
@@ -166,6 +174,17 @@ class Reading:
         """Each column under its name."""
         return {column.name: column for column in self.columns}
 
+    @property
+    def other_outcomes(self) -> tuple[str, ...]:
+        """The event's labels that do not mean the event."""
+        labels = () if self.event is None else self.column(self.event).labels
+        return tuple(str(label) for label in labels if label not in self.events)
+
+    @property
+    def competing(self) -> tuple[str, ...]:
+        """The event's labels that mean a competing event."""
+        return tuple(label for label in self.other_outcomes if self.censored and label not in self.censored)
+
     def column(self, name: Hashable) -> ColumnReading:
         """The column of that name."""
         if str(name) not in self.by_name:
@@ -174,7 +193,7 @@ class Reading:
 
     def only(self, names: Iterable[Hashable]) -> "Reading":
         """A reading that knows these columns, the outcome, the weights and the identifiers, and no others."""
-        kept = {self.column(name).name for name in names} | {self.target, self.event, self.weights}
+        kept = {self.column(name).name for name in names} | {self.target, self.event, self.entry, self.weights}
         columns = [
             column if column.name in kept else ColumnReading(column.name, column.kind, column.position)
             for column in self.columns
@@ -218,17 +237,34 @@ def reading_of(data: Dataset) -> Reading:
     if data.weights is not None:
         reading = replace(reading, weights=columns[aside + data.X.shape[1]].name)
     if isinstance(data.y, pd.DataFrame):
-        columns[-2] = replace(columns[-2], kind="category", labels=("false", "true"))
-        reading = replace(reading, columns=tuple(columns), event=columns[-2].name, events=("true",))
+        event, *entry, _ = columns[-_outcome_frame(data.y).shape[1] :]
+        censored = ("false",) if COMPETING in event.labels else ()
+        columns[event.position] = replace(
+            event, kind="category", labels=event.labels if censored else ("false", "true")
+        )
+        reading = replace(reading, columns=tuple(columns), event=event.name, events=("true",), censored=censored)
+        reading = replace(reading, entry=entry[0].name if entry else None)
     return reading if data.y is None else replace(reading, target=columns[-1].name)
 
 
 def as_frame(data: Dataset) -> pd.DataFrame:
     """All the columns of a `Dataset`, with the target last."""
     parts = [data.set_aside, data.X]
-    for part, usual_name in ((data.weights, "weights"), (data.y, "target")):
+    y = _outcome_frame(data.y) if isinstance(data.y, pd.DataFrame) else data.y
+    for part, usual_name in ((data.weights, "weights"), (y, "target")):
         parts.append(part.rename(usual_name) if isinstance(part, pd.Series) and part.name is None else part)
     return pd.concat(parts, axis=1)
+
+
+def _outcome_frame(y: pd.DataFrame) -> pd.DataFrame:
+    """A time to an event as a file has it, with any competing events in the event's own column."""
+    flags = y.select_dtypes("bool")
+    if flags.shape[1] < 2:
+        return y
+    event, competing = flags.columns
+    merged = y.drop(columns=competing)
+    merged[event] = np.select([y[event], y[competing]], ["true", COMPETING], "false")
+    return merged
 
 
 def _typed_reading(name: str, values: pd.Series, position: int) -> ColumnReading:

@@ -5,7 +5,7 @@ from fshelpers.models.learners.base import FoldScores, InnerFolds, Learner, Sets
 from fshelpers.models.learners.estimator import UserEstimator
 from fshelpers.models.learners.named import NamedModel
 
-__all__ = ["FoldScores", "InnerFolds", "Learner", "Sets", "Shape", "TunedModel", "as_learner"]
+__all__ = ["FoldScores", "InnerFolds", "Learner", "NamedModel", "Sets", "Shape", "TunedModel", "as_learner"]
 
 
 def as_learner(model: str | Estimator) -> Learner:

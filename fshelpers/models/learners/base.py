@@ -32,7 +32,7 @@ class FoldScores(NamedTuple):
 class TunedModel(NamedTuple):
     """An unfitted estimator, and the calibration of its scores if it does not calibrate itself.
 
-    Where a blend was preferred to the models that can be written down, `plain` is the best of those.
+    Where a blend competed with the models that can be written down, `plain` is the best of those.
     """
 
     estimator: Estimator

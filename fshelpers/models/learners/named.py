@@ -110,7 +110,7 @@ class NamedModel(Learner):
         outputs = [self.held_out(inner, sets, model) for model in models]
         baseline = self.score(inner, [np.array([], dtype=np.intp)] * len(sets)).outputs or []
         chosen = models[plainest(inner, outputs, baseline)]
-        if chosen.recipe.is_plain:
+        if not inner.task.blends:
             return TunedModel(chosen)
         return TunedModel(chosen, plain=models[plainest(inner, outputs[:-1], baseline)])
 
@@ -140,13 +140,14 @@ def _with_decision_rule(inner: InnerFolds, sets: Sets, recipe: Recipe) -> Recipe
     answers = _answers(inner, sets, recipe.families)
     scores = [as_scores(np.tensordot(recipe.weights, one, 1)) for one in answers]
     recipe = replace(recipe, calibration=inner.calibration(scores, TRUST) if len(sets[0]) else None)
-    if not _tunes_exponent(inner.metric.name):
+    if not tunes_exponent(inner.metric.name):
         return recipe
     rivals = [replace(recipe, lean=exponent) for exponent in EXPONENTS]
     return max(rivals, key=lambda rival: np.nansum(_scores(inner, sets, [rival] * len(sets), answers)))
 
 
-def _tunes_exponent(metric: str) -> bool:
+def tunes_exponent(metric: str) -> bool:
+    """Whether the best threshold for the metric is unknown, and so is sought on the inner folds."""
     return metric not in KNOWN_EXPONENTS and metric.startswith(TUNED_EXPONENTS)
 
 
@@ -157,7 +158,7 @@ def _recipe_of_all_folds(inner: InnerFolds, sets: Sets, families: list[str]) -> 
 
 def _recipe(inner: InnerFolds, families: list[str], products: np.ndarray, rows: int) -> Recipe:
     metric = inner.metric.name
-    exponent = 0.5 if _tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, USUAL_EXPONENT)
+    exponent = 0.5 if tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, USUAL_EXPONENT)
     return Recipe(inner.task.name, families, blend_weights(products, rows), exponent)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from fshelpers.models.learners.base import InnerFolds
 
 CLEAR_LEAD = 1.0  # standard errors
-LEAST_LEAD = 0.01  # of the improvement over the baseline
+LEAST_LEAD = 0.005  # of the improvement over the baseline
 
 
 def plainest(inner: InnerFolds, outputs: list[list[np.ndarray]], baseline: list[np.ndarray]) -> int:

@@ -41,7 +41,7 @@ class Regression(Task):
         values = np.log(given) if log else given
         spread = float(values.std()) or 1.0
         ceiling = float(round_outward(values.min(), values.max() + spread)[1])
-        return Scale(self.name, log, float(values.mean()), spread, ceiling, _limits(given))
+        return Scale(self.name, log, float(values.mean()), spread, ceiling, limits_of(given))
 
     def restore(self, scale: Scale, outputs: np.ndarray) -> np.ndarray:
         values = outputs * scale.spread + scale.centre
@@ -64,7 +64,8 @@ class Regression(Task):
         return tags
 
 
-def _limits(values: np.ndarray) -> tuple[float | None, float | None]:
+def limits_of(values: np.ndarray) -> tuple[float | None, float | None]:
+    """What a target with these values cannot pass: 0 if none is negative, and 1 or 100 if that is the highest."""
     if values.min() < 0:
         return None, None
     return 0.0, float(values.max()) if values.max() in (1, 100) else None

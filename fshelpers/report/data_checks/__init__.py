@@ -13,6 +13,7 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.report.data_checks.codes import codes_as_numbers
 from fshelpers.report.data_checks.columns import identifiers, informative_gaps
 from fshelpers.report.data_checks.copies import near_copies, repeated_rows
+from fshelpers.report.data_checks.follow_up import unclear_follow_up
 from fshelpers.report.data_checks.leaks import leaks
 from fshelpers.report.data_checks.order import order_of_dates, order_of_the_file
 from fshelpers.report.data_checks.sentinels import gap_codes
@@ -58,6 +59,7 @@ def find_traps(
     known = None if named is None else subject_codes(pd.Series(named))
     return [
         *unnamed_event(data, target),
+        *unclear_follow_up(data, target),
         *leaks(table, target, known),
         *target_outliers(data, table, target),
         *gap_codes(table, target, target_name),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fshelpers.core.messages import joined
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
+from fshelpers.models.tasks.classification import probability_column
 from fshelpers.report.figures import MOST_BARS, stability_rows
 from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.format_1 import Format1Findings
@@ -21,6 +22,8 @@ MOST_COLUMNS_OPEN = 40
 MOST_COLUMNS_FOLDED = 300
 MOST_ROWS_A_FEATURE = 5
 MOST_EFFECTS_OPEN = 40
+MOST_TERMS_OPEN, MOST_TERMS_FOLDED = 60, 400
+MOST_STEPS_OPEN = 8
 NOTES_ON_COLUMNS = ("Column ", "The numbers in ", "'NA' is read")
 
 
@@ -188,6 +191,18 @@ def column_rows(found: Findings) -> tuple[list[Any], list[Any], int]:
     first = min(int(table["open"].sum()), MOST_COLUMNS_OPEN)
     rows = list(table.head(first + MOST_COLUMNS_FOLDED).itertuples())
     return rows[:first], rows[first:], len(table) - len(rows)
+
+
+def formula_sums(found: Findings) -> list[tuple[str, list[Any]]]:
+    """Each sum of the formula, with its lines."""
+    return [(name, list(rows.itertuples())) for name, rows in found.tables["formula"].groupby("sum", sort=False)]
+
+
+def risks_by_total(found: Findings) -> list[tuple[int, str]]:
+    """Each total of a points score, with its risk."""
+    table, positive = found.tables["points"], found.setting.positive
+    risks = table.iloc[:, -1] if positive is None else table[probability_column(positive)]
+    return list(zip(table["total"], map(percent, risks), strict=True))
 
 
 def rows_to_a_point(table: pd.DataFrame) -> str:

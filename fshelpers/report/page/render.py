@@ -17,7 +17,7 @@ from fshelpers.report.page import parts
 from fshelpers.report.presenters import PRESENTERS
 
 SECTIONS = (
-    *("answer", "profiles", "effects", "performance", "sizes", "costs"),
+    *("answer", "profiles", "effects", "decision", "intervals", "horizon", "performance", "sizes", "costs"),
     *("stability", "alternatives", "columns", "model", "methods"),
 )
 JOINTS = re.compile(r"(?<=[_./])(?=\w)|(?<=[a-z])(?=[A-Z])")

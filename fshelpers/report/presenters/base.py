@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.target import Target
+from fshelpers.evaluation.use import Use
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.question import Question
 
@@ -27,7 +28,8 @@ class CohortTruth(NamedTuple):
 class Presenter(ABC, Generic[Kind]):
     """The tables, figures and words of one task. `loss` names the proper loss by which a gain is judged.
 
-    Held-out `rows` have the columns of a prediction, and `fold`, `row`, `truth` and `weight`.
+    Held-out `rows` have the columns of a prediction, and `fold`, `row`, `truth`, `weight` and `unit`: the
+    row, subject or block of time that is independent of the others.
     """
 
     loss: ClassVar[str]
@@ -35,6 +37,10 @@ class Presenter(ABC, Generic[Kind]):
     def counts(self, target: Kind) -> dict[str, Any]:
         """The fields of `Setting` that describe the target."""
         return {}
+
+    def as_used(self, rows: pd.DataFrame, target: Kind, use: Use) -> pd.DataFrame:
+        """The held-out rows with the predictions that the saved model would give, and as the population has them."""
+        return rows
 
     def in_units(self, rows: pd.DataFrame, target: Kind) -> dict[str, float]:
         """Figures on some predictions that need no metric to be understood."""
@@ -53,7 +59,7 @@ class Presenter(ABC, Generic[Kind]):
         return target
 
     @abstractmethod
-    def performance_tables(self, rows: pd.DataFrame, target: Kind) -> dict[str, pd.DataFrame]:
+    def performance_tables(self, rows: pd.DataFrame, target: Kind, use: Use) -> dict[str, pd.DataFrame]:
         """The tables behind the figures on where the model is right and wrong."""
 
     @abstractmethod

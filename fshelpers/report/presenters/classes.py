@@ -7,15 +7,26 @@ import pandas as pd
 
 from fshelpers.core.messages import listed
 from fshelpers.core.target import Classes
+from fshelpers.evaluation.use import Use
+from fshelpers.models.learners.named import tunes_exponent
 from fshelpers.models.metrics import positive_class
+from fshelpers.models.tasks.classification import probability_column
+from fshelpers.models.wording import metric_label
 from fshelpers.report.aggregates import OTHER, common_labels, weighted_mean
 from fshelpers.report.class_tables import class_tables
 from fshelpers.report.findings import Findings, Setting
-from fshelpers.report.numbers import percent
+from fshelpers.report.numbers import exact_percent, percent
 from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
 from fshelpers.report.question import Question
+from fshelpers.report.shares import decision_table
 from fshelpers.stats.intervals import kish_rows, wilson
 
+RULES = {
+    "metric": "which {metric}",
+    "threshold": "as was asked",
+    "top": "so as to flag the likeliest {share} of the rows",
+    "sensitivity": "so as to find {share} of the positives",
+}
 MOST_PROFILED_CLASSES = 6
 MOST_STRAYS = 0.1  # of a second cohort, in classes that training left out as too rare
 
@@ -29,6 +40,13 @@ class ClassPresenter(Presenter[Classes]):
         positive = positive_class(target)
         counts = pd.Series(target.labels).astype(str).value_counts().to_dict()
         return {"class_counts": counts, "positive": None if positive is None else str(positive)}
+
+    def as_used(self, rows: pd.DataFrame, target: Classes, use: Use) -> pd.DataFrame:
+        if not use.rule.is_set:
+            return rows
+        positive = positive_class(target)
+        weights = use.rule.population_weights((rows["truth"] == positive).to_numpy(), rows["weight"].to_numpy())
+        return rows.assign(prediction=rows["decision"], weight=weights, **{probability_column(positive): rows["risk"]})
 
     def in_units(self, rows: pd.DataFrame, target: Classes) -> dict[str, float]:
         rows = rows[rows["weight"] > 0]
@@ -47,8 +65,12 @@ class ClassPresenter(Presenter[Classes]):
         """Odds are of the second class."""
         return Classes(1 - target.values, target.classes[::-1]) if target.positive == 0 else target
 
-    def performance_tables(self, rows: pd.DataFrame, target: Classes) -> dict[str, pd.DataFrame]:
-        return class_tables(rows, positive_class(target))
+    def performance_tables(self, rows: pd.DataFrame, target: Classes, use: Use) -> dict[str, pd.DataFrame]:
+        positive = positive_class(target)
+        tables = class_tables(rows, positive)
+        if positive is not None and tables:
+            tables["decision"] = decision_table(rows[rows["weight"] > 0], positive)
+        return tables
 
     def group_summary(self, target: Classes) -> GroupSummary:
         """The share of the positive class, or else of each common one, with its 95% interval."""
@@ -87,10 +109,13 @@ class ClassPresenter(Presenter[Classes]):
     def decision(self, found: Findings) -> str:
         if found.threshold is None:
             return ""
-        return (
-            f"It predicts {found.setting.positive} where that class's probability is above {percent(found.threshold)}. "
-            "If one kind of mistake costs more than the other, apply a threshold of your own to the probabilities."
-        )
+        setting = found.setting
+        why = RULES[setting.rule].format(share=exact_percent(setting.rule_value or 0), metric=_threshold_for(setting))
+        text = f"The model predicts {setting.positive} from a probability of {exact_percent(found.threshold)}, {why}."
+        if setting.prevalence is None:
+            return text
+        share = exact_percent(setting.prevalence)
+        return f"{text} Probabilities are for a population in which {share} are {setting.positive}."
 
     def profile_axis(self, setting: Setting) -> str:
         return "share of the rows" if setting.positive is None else f"share with {setting.target} = {setting.positive}"
@@ -101,6 +126,14 @@ class ClassPresenter(Presenter[Classes]):
     def effects_model(self, found: Findings) -> str:
         outcome = "" if found.setting.positive is None else f", for {found.tables['effects']['outcome'].iloc[0]}"
         return f"logistic model of the chosen features{outcome}."
+
+
+def _threshold_for(setting: Setting) -> str:
+    if setting.metric == "accuracy":
+        return "makes the fewest mistakes"
+    return (
+        f"suits the {metric_label(setting.metric)}" if tunes_exponent(setting.metric) else "weighs both classes alike"
+    )
 
 
 def _share(hits: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:

@@ -7,12 +7,14 @@ from scipy.stats import skew
 from fshelpers.core.disclosure import middle_mean
 from fshelpers.core.target import Numbers
 from fshelpers.core.target.outliers import find_slips
+from fshelpers.evaluation.use import Use
 from fshelpers.report.aggregates import central_range, outward, weighted_mean
 from fshelpers.report.findings import Findings, Setting
-from fshelpers.report.numbers import amount
+from fshelpers.report.numbers import amount, percent
 from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
 from fshelpers.report.question import Question
 from fshelpers.report.residuals import residual_tables
+from fshelpers.report.shares import coverage_table
 
 
 class NumberPresenter(Presenter[Numbers]):
@@ -27,6 +29,8 @@ class NumberPresenter(Presenter[Numbers]):
         if (rows["truth"] > 0).all():
             relative = np.quantile(errors / rows["truth"], 0.5, weights=weights, method="inverted_cdf")
             facts["relative_error"] = float(f"{relative:.2g}")
+        if "low" in rows and rows["low"].notna().all():
+            facts["coverage"] = weighted_mean(rows["truth"].between(rows["low"], rows["high"]), rows["weight"])
         return facts
 
     def nested_facts(self, rows: pd.DataFrame, baseline: pd.DataFrame, target: Numbers) -> dict[str, float]:
@@ -40,8 +44,8 @@ class NumberPresenter(Presenter[Numbers]):
             "largest": outward(median, values.max())[1],
         }
 
-    def performance_tables(self, rows: pd.DataFrame, target: Numbers) -> dict[str, pd.DataFrame]:
-        return residual_tables(rows.drop_duplicates("row"))
+    def performance_tables(self, rows: pd.DataFrame, target: Numbers, use: Use) -> dict[str, pd.DataFrame]:
+        return residual_tables(rows.drop_duplicates("row")) | {"coverage": coverage_table(rows[rows["weight"] > 0])}
 
     def group_summary(self, target: Numbers) -> GroupSummary:
         """The mean, with the quartiles."""
@@ -63,6 +67,12 @@ class NumberPresenter(Presenter[Numbers]):
         error, otherwise = (amount(found.in_units[key], found.setting.unit) for key in ("error", "baseline_error"))
         target = found.setting.target
         return f"the predicted {target} is off by about {error} on average, against {otherwise} for {baseline}."
+
+    def decision(self, found: Findings) -> str:
+        if "coverage" not in found.in_units:
+            return ""
+        share = percent(found.in_units["coverage"])
+        return f"Each prediction has a 90% interval, which held the truth in {share} of the held-out rows."
 
     def profile_axis(self, setting: Setting) -> str:
         return f"mean {setting.target}"

@@ -7,7 +7,10 @@ import pandas as pd
 from scipy.special import gammaincinv
 
 from fshelpers.core.target import Survival
+from fshelpers.core.target.reading import read_survival
+from fshelpers.evaluation.use import Use
 from fshelpers.report.findings import Findings, Setting
+from fshelpers.report.horizon_tables import accuracy_table, calibration_table
 from fshelpers.report.numbers import percent
 from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter
 from fshelpers.report.question import Question
@@ -15,19 +18,30 @@ from fshelpers.report.risk_groups import risk_tables
 
 
 class SurvivalPresenter(Presenter[Survival]):
-    """A prediction is a risk score, which has a meaning only beside another row's."""
+    """A prediction is a log hazard ratio. A named model also gives the risk by a horizon."""
 
     loss = "partial-likelihood loss"
 
     def counts(self, target: Survival) -> dict[str, Any]:
         return {"events": int(target.event.sum())}
 
-    def performance_tables(self, rows: pd.DataFrame, target: Survival) -> dict[str, pd.DataFrame]:
-        """Each fold has a model of its own, so risks are compared as ranks within their fold."""
-        ranks = rows.groupby("fold")["prediction"].rank(pct=True).groupby(rows["row"]).mean()
-        weights = rows.groupby("row")["weight"].first()[ranks.index]
-        followed = {"time": target.time[ranks.index], "event": target.event[ranks.index]}
-        return risk_tables(pd.DataFrame(followed | {"risk": ranks.to_numpy(), "weight": weights.to_numpy()}))
+    def nested_facts(self, rows: pd.DataFrame, baseline: pd.DataFrame, target: Survival) -> dict[str, float]:
+        """`unranked` counts the rows that only folds without a model predicted."""
+        return {"unranked": float(rows["row"].nunique() - _ranked(rows)["row"].nunique())}
+
+    def performance_tables(self, rows: pd.DataFrame, target: Survival, use: Use) -> dict[str, pd.DataFrame]:
+        """Each fold has a model of its own, so without probabilities the risks are ranks within their fold."""
+        if use.horizon is None:
+            rows = rows.assign(risk=rows.groupby("fold")["prediction"].rank(pct=True))
+        each = _ranked(rows).groupby("row")[["risk", "weight"]].mean()
+        outcome = {"time": target.time, "event": target.event, "entry": target.entry, "competing": target.competing}
+        each = each.assign(**{name: values[each.index] for name, values in outcome.items() if values is not None})
+        tables = risk_tables(each, use.horizon)
+        if use.horizon is not None:
+            tables["at_horizon"] = accuracy_table(rows, target, use.horizon)
+            if "risk_groups" in tables:
+                tables["risk_calibration"] = calibration_table(each[each["weight"] > 0], use.horizon)
+        return tables
 
     def group_summary(self, target: Survival) -> GroupSummary:
         """Events for each unit of follow-up time, with the exact Poisson interval."""
@@ -35,25 +49,40 @@ class SurvivalPresenter(Presenter[Survival]):
         def rate(rows: np.ndarray, weights: np.ndarray) -> list[tuple[str, float, float, float]]:
             weights = weights * weights.sum() / (weights**2).sum()
             events = weights @ target.event[rows]
-            followed = weights @ target.time[rows] or np.nan
+            followed = weights @ target.followed[rows] or np.nan
             low = gammaincinv(events, 0.025) if events else 0.0
             return [("", events / followed, low / followed, gammaincinv(events + 1, 0.975) / followed)]
 
         return rate
 
     def cohort_truth(self, y: pd.DataFrame, target: Survival, question: Question) -> CohortTruth:
-        followed = Survival.of(y.iloc[:, 1].to_numpy(float), y.iloc[:, 0].to_numpy(bool))
-        return CohortTruth(followed.labels, np.zeros(len(y), dtype=bool))
+        return CohortTruth(read_survival(y).labels, np.zeros(len(y), dtype=bool))
 
     def expectation(self, found: Findings, baseline: str) -> str:
         share = percent(found.score().score)
         return f"the model ranks the earlier of two events as the higher risk for {share} of the pairs."
 
     def decision(self, found: Findings) -> str:
-        return "It predicts a risk score: the higher it is, the sooner the event is expected."
+        setting = found.setting
+        if setting.horizon is None:
+            return "The prediction is a risk score: the higher it is, the sooner the event is expected."
+        said = [
+            f"The model gives each row's risk of the event by {setting.target} = {setting.horizon:,.12g}, beside its "
+            "log hazard ratio as the prediction."
+        ]
+        if setting.competing:
+            said.append("That risk is a cumulative incidence: a row that has a competing event first does not count.")
+        if setting.entry is not None:
+            said.append(f"It is that of a row followed from the earliest {setting.entry}, whatever its own.")
+        return " ".join(said)
 
     def profile_axis(self, setting: Setting) -> str:
         return f"events per unit of {setting.target}"
 
     def effects_model(self, found: Findings) -> str:
         return "Cox model of the chosen features; a ratio above 1 means an earlier event."
+
+
+def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the folds that found no signal. They give all their rows one risk, which says nothing of any."""
+    return rows[rows.groupby("fold")["prediction"].transform("nunique") > 1]

@@ -14,6 +14,7 @@ from fshelpers.core.frames import as_pandas
 from fshelpers.core.inputs import check_columns
 from fshelpers.core.table import as_two_dimensional
 from fshelpers.core.types import Features, RowValues, Scoring
+from fshelpers.models.errors import LEVEL
 from fshelpers.models.predictor import Predictor
 from fshelpers.models.tasks import TASKS
 from fshelpers.selection.auto.expected_task import expected_task
@@ -34,6 +35,17 @@ class PredictingSelector(BaseSelector):
     def predict_proba(self, X: Features) -> np.ndarray:
         """The calibrated probability of each of `classes_`. X needs only the kept features."""
         return self._predictor.predict_proba(self._kept_columns(X))
+
+    def predict_interval(self, X: Features, level: float = LEVEL) -> np.ndarray:
+        """For a numeric target, two columns: the ends of a range that holds a new row's value with that probability.
+
+        It comes from the errors on the inner folds, and is wider where those were larger.
+        """
+        return self._predictor.predict_interval(self._kept_columns(X), level)
+
+    def predict_risk(self, X: Features, horizon: float) -> np.ndarray:
+        """For a time to an event, each row's probability of the event by the time `horizon`."""
+        return self._predictor.predict_risk(self._kept_columns(X), horizon)
 
     def score(self, X: Features, y: RowValues, sample_weight: RowValues | None = None) -> float:
         """The score on these rows, by the metric that the features were selected for."""

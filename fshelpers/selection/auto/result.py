@@ -11,8 +11,10 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import plural
 from fshelpers.core.quiet import ignoring
 from fshelpers.core.sampling import sample_design
+from fshelpers.core.target import Numbers
 from fshelpers.core.types import Estimator
-from fshelpers.models.learners import Learner, TunedModel
+from fshelpers.models.held_out import HeldOutRows
+from fshelpers.models.learners import Learner, NamedModel, TunedModel
 from fshelpers.models.metrics import RARE_CLASS_WARNINGS, within_range
 from fshelpers.models.predictor import Predictor
 from fshelpers.selection.auto.candidates import Candidate, CandidateScores
@@ -114,6 +116,8 @@ class SearchResult(Selection):
         return self.positions[_chosen(self.exploration, self.method, size)]
 
     def features_for(self, panel: Panel) -> np.ndarray:
+        if panel.family is not None:
+            return self.features
         if panel.size is not None:
             return self.features_at(panel.size)
         if (search := self.set_search) is None or panel.budget is None:
@@ -173,7 +177,8 @@ class SearchResult(Selection):
             return None
         tried = self.exploration.tried
         sizes = [one.size for one in tried.trials if one.method == self.method] or [self.units.count]
-        return self._tune(min(sizes, key=lambda size: abs(np.log(max(size, 1) / max(len(features), 1))))).estimator
+        nearest = min(sizes, key=lambda size: abs(np.log(max(size, 1) / max(len(features), 1))))
+        return self._tune(nearest, afresh=set(features) == set(self.features)).estimator
 
     def fit_predictor(self, positive: Hashable | None) -> Predictor:
         """The model on the kept features, fitted on all rows."""
@@ -183,7 +188,32 @@ class SearchResult(Selection):
             design = sample_design(design, FINAL_ROWS * (self.max_rows or self._learner.sample_rows))
         with ignoring(RARE_CLASS_WARNINGS):
             predictor = Predictor(model, design.target.task, calibration, positive)
-            return predictor.fit_design(replace(design, table=design.table.dense()))
+            predictor.fit_design(replace(design, table=design.table.dense()))
+        if isinstance(target := self.design.target, Numbers):
+            searched = np.sort(_chosen(self.exploration, self.method, self.size))
+            predictor.learn_errors(self.held_out(), searched, target)
+        return predictor
+
+    @property
+    def plain_family(self) -> str | None:
+        """The best of the models that can be written down, if ``"auto"`` chose among them and a blend."""
+        plain = self._tune(self.size).plain
+        return None if plain is None else plain.recipe.families[0]
+
+    def model_of(self, family: str) -> Estimator:
+        """Another named model, tuned for the kept features."""
+        tried = self.exploration.tried
+        with ignoring(RARE_CLASS_WARNINGS):
+            return NamedModel(family).tune(tried.scorer.inner, tried.sets(self._candidate(self.size))).estimator
+
+    def held_out(self) -> HeldOutRows:
+        """What the tuned model gave for the test rows of the inner folds, each of which chose its own features."""
+        tried = self.exploration.tried
+        inner, sets = tried.scorer.inner, tried.sets(self._candidate(self.size))
+        with ignoring(RARE_CLASS_WARNINGS):
+            outputs = self._learner.held_out(inner, sets, self._tune(self.size).estimator)
+        weights = np.concatenate([fold.test_weights for fold in inner.folds])
+        return HeldOutRows([fold.test for fold in inner.folds], weights, np.concatenate(outputs))
 
     @property
     def _learner(self) -> Learner:
@@ -193,11 +223,13 @@ class SearchResult(Selection):
     def _all_features(self) -> np.ndarray:
         return self.positions[self.units.features_of(self.units.free)]
 
-    def _tune(self, size: int) -> TunedModel:
-        tried = self.exploration.tried
-        candidate = self.exploration.candidate(self.method, size) if size else tried.baseline
+    def _candidate(self, size: int) -> Candidate:
+        return self.exploration.candidate(self.method, size) if size else self.exploration.tried.baseline
+
+    def _tune(self, size: int, afresh: bool = True) -> TunedModel:
+        """Only the kept size is ever tuned `afresh`."""
         with ignoring(RARE_CLASS_WARNINGS):
-            return tried.tuned(candidate, afresh=size == self.size)
+            return self.exploration.tried.tuned(self._candidate(size), afresh and size == self.size)
 
 
 def _chosen(exploration: Exploration, method: str, size: int) -> np.ndarray:

@@ -30,9 +30,10 @@ class AutoSelector(PredictingSelector):
 
     Parameters
     ----------
-    estimator : {"auto", "linear", "svm", "trees", "mlp", "rbf"} or estimator
-        The model that will use the features. "auto" blends the next three, each tuned on the training rows. An
-        estimator gets the features as `TableEncoder` encodes them, unless it is a Pipeline. None is "auto".
+    estimator : {"auto", "linear", "additive", "score", "svm", "trees", "mlp", "rbf"} or estimator
+        The model that will use the features. "additive" has a curve for each, and "score" whole points for its bands.
+        "auto" is the linear or the additive model, unless a blend of those with "svm" and "trees" is clearly better.
+        An estimator gets the features as `TableEncoder` encodes them, unless it is a Pipeline. None is "auto".
     scoring : str, callable or None
         A scikit-learn metric. None is balanced accuracy, R² or Harrell's C, as the target requires.
     cv : int, splitter, iterable of folds or None

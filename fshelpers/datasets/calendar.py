@@ -1,0 +1,87 @@
+"""The weekday, the month and the hour of a date, as features."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fshelpers.datasets.dataset import Dataset
+from fshelpers.datasets.files.reading import reading_of
+
+# Each part's labels, by the number that pandas has for it.
+PARTS = {
+    "weekday": dict(enumerate(["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"])),
+    "month": dict(
+        enumerate(
+            [
+                "January",
+                "February",
+                "March",
+                "April",
+                "May",
+                "June",
+                "July",
+                "August",
+                "September",
+                "October",
+                "November",
+                "December",
+            ],
+            start=1,
+        )
+    ),
+    "hour": {hour: f"{hour:02}:00" for hour in range(24)},
+}
+LEAST_DATES = 14  # fewer are batches, whose weekday or month would only be another name for the batch
+MOST_MISSING = 0.05  # a date that many rows lack is often that of the outcome
+
+
+class CalendarFeature(NamedTuple):
+    """One of the `PARTS` of a `column` of dates."""
+
+    column: str
+    part: str
+
+    @property
+    def name(self) -> str:
+        """Such as ``ordered (weekday)``."""
+        return f"{self.column} ({self.part})"
+
+    def values(self, frame: pd.DataFrame) -> pd.Categorical:
+        """For the rows of a frame that has the column."""
+        labels = PARTS[self.part]
+        numbers = getattr(frame[self.column].dt, "day_of_week" if self.part == "weekday" else self.part).to_numpy(
+            dtype=float, na_value=np.nan
+        )
+        codes = np.nan_to_num(numbers - min(labels), nan=-1).astype(int)
+        return pd.Categorical.from_codes(codes, list(labels.values()), ordered=True)
+
+
+def calendar_features(data: Dataset) -> list[CalendarFeature]:
+    """The parts that vary, of each column of dates that is nearly complete."""
+    taken = {*data.X.columns, *data.set_aside.columns, *pd.DataFrame(data.y).columns}
+    found = []
+    for frame in (data.set_aside, data.X):
+        for name, dtype in frame.dtypes.items():
+            if dtype.kind == "M" and frame[name].nunique() >= LEAST_DATES and frame[name].isna().mean() <= MOST_MISSING:
+                parts = (CalendarFeature(name, part) for part in PARTS)
+                found += [
+                    one for one in parts if one.name not in taken and one.values(frame).dropna().unique().size > 1
+                ]
+    return found
+
+
+def with_calendar(data: Dataset) -> Dataset:
+    """The table with the weekday, the month and the hour of its dates as further features, as a study has them."""
+    features = calendar_features(data)
+    if not features:
+        return data
+    added = {one.name: one.values(data.X if one.column in data.X else data.set_aside) for one in features}
+    columns = data.columns
+    if columns is not None:
+        notes = [f"The {one.part} of {one.column!r}." for one in features]
+        gaps = [int(values.isna().sum()) for values in added.values()]
+        more = pd.DataFrame({"kind": "category", "role": "feature", "gaps": gaps, "note": notes}, index=list(added))
+        columns = pd.concat([columns, more]).rename_axis(columns.index.name)
+    return replace(data, X=data.X.assign(**added), columns=columns, reading=reading_of(data))
