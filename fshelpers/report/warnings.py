@@ -18,6 +18,7 @@ ORDER = [
         "near_copies",
     ),
     *(
+        "late_entry",
         "proportional_hazards",
         "target_kind",
         "gap_code",

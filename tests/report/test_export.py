@@ -181,7 +181,11 @@ return arguments[0].map(row => {
 def test_the_page_computes_what_predict_does(case, browser, tmp_path):  # noqa: F811
     study, rows, expected = case
     browser.get(study.export(tmp_path / "model.html").as_uri())
-    typed = rows.map(lambda cell: "" if pd.isna(cell) else cell.isoformat() if hasattr(cell, "hour") else str(cell))
+    typed = rows.map(
+        lambda cell: (
+            "" if pd.isna(cell) else cell.isoformat() if hasattr(cell, "hour") else str(cell).removesuffix(".0")
+        )
+    )
     found = pd.DataFrame(browser.execute_script(FILL_IN, typed.to_dict("records"))).drop(
         columns="points", errors="ignore"
     )

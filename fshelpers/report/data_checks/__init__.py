@@ -41,9 +41,10 @@ def find_traps(
     Returns
     -------
     list of Trap
-        The gravest first. Their kinds are ``"survival"``, ``"leak"``, ``"target_outliers"``, ``"gap_code"`` (a
-        sentinel), ``"synthetic_rows"``, ``"groups"``, ``"time_order"``, ``"near_copies"``, ``"repeated_rows"``,
-        ``"codes"``, ``"informative_gaps"`` (missing values), ``"rare_classes"`` and ``"identifier"``.
+        The gravest first. Their kinds are ``"survival"``, ``"late_entry"``, ``"leak"``, ``"target_outliers"``,
+        ``"gap_code"`` (a sentinel), ``"synthetic_rows"``, ``"groups"``, ``"time_order"``, ``"near_copies"``,
+        ``"repeated_rows"``, ``"codes"``, ``"informative_gaps"`` (missing values), ``"rare_classes"`` and
+        ``"identifier"``.
     """
     table, target = read_problem(data.X, data.y, task)
     target_name = data.y.columns[-1] if isinstance(data.y, pd.DataFrame) else data.y.name

@@ -1,5 +1,7 @@
 """What a time to an event leaves in doubt: when each row's follow-up began, and what its other outcomes mean."""
 
+import re
+
 import numpy as np
 
 from fshelpers.core.messages import listed
@@ -8,7 +10,9 @@ from fshelpers.datasets.dataset import Dataset
 from fshelpers.report.data_checks.trap import Trap, flag
 
 CHANCE = 1e-9
-LEAST_OVERLAP = 0.03  # the share of the rows that would end before such a column, if it were unrelated
+# The share of the rows that would end before such a column if it were unrelated: for a warning, and for a question.
+LEAST_OVERLAP, EVIDENT_OVERLAP = 0.02, 0.15
+NAMED_AS_ENTRY = re.compile(r"entry|enter|enrol|start|begin|trunc|recruit|^t0$|time_?0", re.IGNORECASE)
 SLIPS = 0.002  # of the rows, in which an entry may be recorded after the end
 
 
@@ -32,8 +36,11 @@ def _unnamed_censoring(data: Dataset) -> list[Trap]:
 
 
 def _unnamed_entry(data: Dataset, target: Survival) -> list[Trap]:
-    """A number that never exceeds the row's own follow-up time, although it exceeds that of many other rows."""
-    ends = np.sort(target.time)
+    """A number that never exceeds the row's own follow-up time, although it exceeds that of many other rows.
+
+    A short one, such as a stay in hospital, can bias little. Unless its name says entry, it only gets a warning.
+    """
+    ends, traps = np.sort(target.time), []
     for name, column in data.X.select_dtypes("number", exclude="timedelta").items():
         values = column.to_numpy(dtype=float, na_value=np.nan)
         known = values[~np.isnan(values)]
@@ -41,8 +48,10 @@ def _unnamed_entry(data: Dataset, target: Survival) -> list[Trap]:
             continue
         before = np.searchsorted(ends, known) / len(ends)
         if before.mean() >= LEAST_OVERLAP and np.prod(1 - before) < CHANCE:
-            return [Trap("survival", (str(name),), _question_on_entry(str(name), str(data.y.columns[-1])))]
-    return []
+            asks = before.mean() >= EVIDENT_OVERLAP or bool(NAMED_AS_ENTRY.search(str(name)))
+            message = _question_on_entry(str(name), str(data.y.columns[-1]))
+            traps.append(Trap("survival" if asks else "late_entry", (str(name),), message, mild=not asks))
+    return traps
 
 
 def _question_on_entry(name: str, time: str) -> str:

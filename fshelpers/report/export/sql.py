@@ -52,7 +52,7 @@ def as_sql(handover: Handover, table: str, dialect: str | None) -> bytes:
         stages[stage_of[name]][name] = step.in_language(SQL)
     shown = {f"{name} (input)" if name in formula.columns else name: alias for alias, name in identifiers.items()}
     query = exp.select(*(_named(_result(name), column) for column, name in (shown | formula.columns).items()))
-    source = _table(table, dialect)
+    source = _table(table)
     for number, results in stages.items():
         earlier = [exp.Column(this=exp.Star(), table=exp.to_identifier(ROWS))] if number else []
         stage = exp.select(*earlier, *(_named(node, name) for name, node in results.items()))
@@ -70,13 +70,12 @@ def _as_comment(text: str) -> str:
     return "".join(letter if letter.isalnum() or letter in " .,%()-+=<>_" else " " for letter in text)
 
 
-def _table(name: str, dialect: str | None) -> Node:
-    """A name with dots has a schema before it. A part is quoted if it is no plain word."""
+def _table(name: str) -> Node:
+    """A name with dots has a schema before it."""
     parts = name.split(".")
     if not all(parts) or len(parts) > 3:
         raise ValueError(f"table (--table) must be a name such as sales or shop.sales; got {name!r}.")
-    reserved = sqlglot.Dialect.get_or_raise(dialect).tokenizer_class.KEYWORDS
-    names = [exp.to_identifier(part, quoted=part.upper() in reserved or None) for part in reversed(parts)]
+    names = [exp.to_identifier(part, quoted=True) for part in reversed(parts)]
     return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
 
 
@@ -97,7 +96,7 @@ def _number(value: float) -> Node:
     """With an exponent, which makes it a double and not a decimal."""
     text = repr(abs(float(value)))
     literal = exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
-    return exp.Paren(this=exp.Neg(this=literal)) if value < 0 else literal
+    return exp.Neg(this=literal) if value < 0 else literal
 
 
 def _text(node: Node) -> Node:
