@@ -1,63 +1,94 @@
-"""How often the 95% interval of `evaluate` covers the procedure's expected score at the folds' training size."""
+"""90% prediction intervals beside MAPIE's for the same model, on Ames, an hourly series and a generator.
 
-from dataclasses import replace
-from functools import partial
+MAPIE refits our own final model on the features that we kept: by its cross-validation method, and on the series by
+splitting off the last quarter of the training rows. FSHELPERS_REFERENCE_DATA names the folder of the real tables.
+"""
+
+import sys
+import warnings
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
+from mapie.regression import CrossConformalRegressor, SplitConformalRegressor
+from sklearn.base import clone
+from sklearn.model_selection import KFold, TimeSeriesSplit
+from threadpoolctl import threadpool_limits
 
 import fshelpers as fs
-from fshelpers.datasets.generators import make_friedman, make_noise, make_planted
+from fshelpers.datasets.calendar import with_calendar
+from tests.benchmarks.choosing.tables import reference_path
+from tests.benchmarks.timing import print_table
 
-FRESH_SEEDS, FRESH_ROWS = 10_000, 1500
-
-
-def uneven(rows, seed):
-    """About one row in seven is positive."""
-    data = make_friedman(rows, 15, seed=seed)
-    return replace(data, y=data.y > 20)
+LEVEL = 0.9
+DRAW = 3  # the method was developed on draw 1
 
 
-def noise(structure, rows, seed):
-    return make_noise(rows, 15, structure=structure, seed=seed)
+def ames(draw):
+    data = fs.load_table(reference_path("ames.csv"), "SalePrice")
+    return data.X, data.y, KFold(5, shuffle=True, random_state=draw).split(data.X)
 
 
-MRMR = fs.MRMRSelector(5)
-AUTO = fs.AutoSelector(scoring="accuracy", cv=3)
-CASES = {  # the generator, its rows, the selector, the metric, the runs, and the expected score if it is known
-    "planted, mRMR, accuracy": (partial(make_planted, columns=20), 200, MRMR, "accuracy", 100, None),
-    "Friedman, mRMR, R²": (partial(make_friedman, columns=15), 150, MRMR, "r2", 100, None),
-    "uneven classes, mRMR, balanced accuracy": (uneven, 200, MRMR, "balanced_accuracy", 100, None),
-    "noise, mRMR, ROC AUC": (partial(noise, "independent"), 100, MRMR, "roc_auc", 100, 0.5),
-    "grouped noise, mRMR, ROC AUC": (partial(noise, "grouped"), 300, MRMR, "roc_auc", 100, 0.5),
-    "time-ordered noise, mRMR, ROC AUC": (partial(noise, "time_ordered"), 300, MRMR, "roc_auc", 100, 0.5),
-    "planted, AutoSelector, accuracy": (partial(make_planted, columns=8), 200, AUTO, "accuracy", 40, None),
-}
+def air_quality(draw):
+    data = with_calendar(fs.load_table(reference_path("AirQualityUCI.csv"), "CO(GT)", missing=-200))
+    return data.X, data.y, TimeSeriesSplit(5).split(data.X)
 
 
-def on_fresh_rows(make, rows, selector, metric, seed):
-    train = rows * 4 // 5
-    data = make(train + FRESH_ROWS, seed=FRESH_SEEDS + seed)
-    split = [(np.arange(train), np.arange(train, train + FRESH_ROWS))]
-    return fs.evaluate(data.X, data.y, selector, scoring=metric, cv=split).scores["score"][0]
+def unequal_noise(draw):
+    """Five tables of 1,000 rows, each tested on 2,000 more. The noise grows with x0, and with x3, which has no mean."""
+    rng = np.random.default_rng(draw)
+    X = pd.DataFrame(rng.normal(size=(15_000, 10))).add_prefix("x")
+    y = 2 * X.x0 + np.sin(2 * X.x1) + X.x2 + np.exp(0.5 * X.x0 + 0.2 * X.x3) * rng.normal(size=len(X))
+    return X, y, [np.split(rows, [1000]) for rows in np.split(np.arange(len(X)), 5)]
 
 
-def interval(make, rows, selector, metric, seed):
-    data = make(rows, seed=seed)
-    rows_are = {"groups": data.set_aside.get("group"), "time": "time-ordered" in data.about or None}
-    result = fs.evaluate(data.X, data.y, selector, scoring=metric, random_state=seed, **rows_are)
-    return result.summary.loc[0, ["low", "high"]].to_numpy(float)
+TABLES = {"Ames": ames, "air quality": air_quality, "unequal noise": unequal_noise}
 
 
-def main():
-    print("| Table, selector and metric | Rows | Expected score | Covered | Mean width |\n|---|---|---|---|---|")
-    for name, (*procedure, runs, expected) in CASES.items():
-        if expected is None:
-            expected = np.mean(Parallel(-1)(delayed(on_fresh_rows)(*procedure, seed) for seed in range(100)))
-        low, high = np.transpose(Parallel(-1)(delayed(interval)(*procedure, seed) for seed in range(runs)))
-        covered, width = ((low <= expected) & (expected <= high)).sum(), np.mean(high - low)
-        print(f"| {name} | {procedure[1]} | {expected:.3f} | {covered} of {runs} | {width:.2f} |", flush=True)
+def mapie(predictor, X, y, X_test, in_time):
+    X, X_test = (predictor.encoder_.transform(part[predictor.schema.names]) for part in (X, X_test))
+    model, y = clone(predictor.model), y.to_numpy(dtype=float)
+    if in_time:
+        cut = 3 * len(X) // 4
+        peer = SplitConformalRegressor(model, LEVEL, prefit=False).fit(X[:cut], y[:cut]).conformalize(X[cut:], y[cut:])
+    else:
+        peer = CrossConformalRegressor(model, LEVEL, random_state=0).fit_conformalize(X, y)
+    return peer.predict_interval(X_test)[1][:, :, 0]
+
+
+def one_fold(X, y, train, test, in_time):
+    warnings.simplefilter("ignore")
+    with threadpool_limits(1):
+        predictor = fs.AutoSelector(time_ordered=in_time).fit(X.iloc[train], y.iloc[train]).estimator_.unchecked()
+        prediction, ours = predictor.predict_with_interval(X.iloc[test], LEVEL)
+        theirs = mapie(predictor, X.iloc[train], y.iloc[train], X.iloc[test], in_time)
+    found = {"fold": test[0], "truth": y.iloc[test].to_numpy(), "prediction": prediction}
+    return pd.concat(
+        pd.DataFrame(found | {"method": name, "low": ends[:, 0], "high": ends[:, 1]})
+        for name, ends in (("ours", ours), ("MAPIE", theirs))
+    )
+
+
+def main(draw=DRAW):
+    lines = []
+    for name, load in TABLES.items():
+        X, y, folds = load(draw)
+        rows = pd.concat(Parallel(2)(delayed(one_fold)(X, y, *fold, name == "air quality") for fold in folds))
+        for method, own in rows.reset_index(drop=True).groupby("method", sort=False):
+            inside = 100 * own["truth"].between(own["low"], own["high"])
+            thirds, by_fold = (inside.groupby(by).mean() for by in (pd.qcut(own["prediction"], 3), own["fold"]))
+            lines.append(
+                {
+                    "Table": name,
+                    "Method": method,
+                    "Covered": f"{inside.mean():.1f}",
+                    "Folds": f"{by_fold.min():.0f} to {by_fold.max():.0f}",
+                    "By third": ", ".join(f"{third:.0f}" for third in thirds),
+                    "Mean width": f"{(own['high'] - own['low']).mean():,.5g}",
+                }
+            )
+    print_table(lines)
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -67,24 +67,28 @@ CASES = {  # what gives the source, and whether it takes seconds
 }
 
 
+def run(checkout, *arguments):
+    """The seconds of a command, and the peak in GB of its memory and that of all its children."""
+    command = [sys.executable, "-P", "-m", "fshelpers", *map(str, arguments)]
+    began, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"PYTHONPATH": str(checkout)}) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(part.memory_info().rss for part in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+    return time.perf_counter() - began, peak / 1e9
+
+
 def report(checkout, source, *flags):
-    """The seconds, the peak in GB of the memory of the command and all its children, and how many features it kept."""
+    """The seconds, the memory, and how many features were kept."""
     with TemporaryDirectory() as out:
-        command = [sys.executable, "-P", "-m", "fshelpers", "report", str(source), "--out", out, *flags]
-        began, peak = time.perf_counter(), 0
-        with psutil.Popen(
-            command, stdout=subprocess.DEVNULL, env=os.environ | {"PYTHONPATH": str(checkout)}
-        ) as process:
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, sum(part.memory_info().rss for part in family))
-                with suppress(psutil.TimeoutExpired):
-                    process.wait(0.2)
-        seconds, summary = time.perf_counter() - began, Path(out) / "summary.json"
+        seconds, memory = run(checkout, "report", source, "--out", out, *flags)
+        summary = Path(out) / "summary.json"
         if not summary.exists():
             return np.nan, np.nan, np.nan
-        return seconds, peak / 1e9, len(json.loads(summary.read_text())["selected"])
+        return seconds, memory, len(json.loads(summary.read_text())["selected"])
 
 
 def measure(name, old, folder):

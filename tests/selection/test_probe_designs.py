@@ -73,6 +73,15 @@ def test_a_feature_that_raises_the_hazard_is_told_from_one_that_shortens_the_fol
     assert kept >= set(cohort.truth) and "enrolled" not in kept
 
 
+@pytest.mark.parametrize("effect, kept", [(0.0, [0]), (0.5, [0, 1])])
+def test_beside_a_true_effect_a_feature_that_sets_the_follow_up_must_change_the_hazard_too(effect, kept):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 8))
+    life, end = rng.exponential(np.exp(-1.2 * X[:, 0] - effect * X[:, 1])), np.exp(2 * X[:, 1])
+    y = pd.DataFrame({"event": life < end, "time": np.minimum(life, end)})
+    assert fs.ProbeSelector().fit(X, y).order_.tolist() == kept
+
+
 @pytest.mark.parametrize("kind", ["xor", "ring"])
 def test_one_network_sets_a_pair_among_2000_features_far_above_every_probe(kind):
     rng = np.random.default_rng(0)

@@ -18,6 +18,7 @@ from fshelpers.core.types import FeatureNames, Features, RowValues, Seed
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.base import BaseSelector, Selection
 from fshelpers.selection.limits import check_size
+from fshelpers.selection.probe.follow_up import only_predict_follow_up
 from fshelpers.selection.probe.relevance import Contest
 
 LEAST_NETWORKS, ROUNDS = 10, 2
@@ -124,7 +125,10 @@ class ProbeSelector(BaseSelector):
         above = count_above(relevance, probes)
         self.p_values_, q_values = p_values(above, probes.size), np.full(len(tested), np.nan)
         q_values[tested] = false_discovery_control(self.p_values_[tested])
-        kept, ranking = q_values <= self.fdr, np.argsort(-relevance, kind="stable")
+        ranking = np.argsort(-relevance, kind="stable")
+        idle = only_predict_follow_up(design, ranking[q_values[ranking] <= self.fdr])
+        self.p_values_[idle] = q_values[idle] = 1
+        kept = q_values <= self.fdr
         kept[keep] = True
         history = pd.DataFrame({"feature": table.names.to_flat_index(), "relevance": relevance, "own_relevance": own})
         history = history.assign(probes_above=above, p_value=self.p_values_, q_value=q_values, kept=kept).iloc[ranking]
