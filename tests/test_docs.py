@@ -53,7 +53,7 @@ def test_its_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
 def test_its_commands_and_batch_files_are_understood(page, tmp_path):
     for block in blocks(page, "console", "sh", "bash", ""):
         for arguments in re.findall(
-            r"^\S*fshelpers ((?:run|report|predict|batch|init|grade)\b.*)", block, re.MULTILINE
+            r"^\S*fshelpers ((?:run|report|predict|export|batch|init|grade)\b.*)", block, re.MULTILINE
         ):
             build_parser().parse_args(shlex.split(arguments, comments=True))
     for block in blocks(page, "yaml"):

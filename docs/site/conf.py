@@ -63,6 +63,8 @@ docs/command-line
 docs/evaluation
 docs/time-series
 docs/survival
+docs/using
+docs/worked/*
 docs/*
 ```
 ```{toctree}

@@ -186,7 +186,7 @@ class _Builder:
             lambda X: sign * member.totals(clipped(X))[:, output],
         )
         if points.name not in [known.name for known in self.formula.sums]:
-            self.formula.sums.append(Sum(points.name, 0.0, points.terms, f"the points for {meaning}"))
+            self.formula.sums.append(Sum(points.name, 0.0, points.terms, meaning))
         unit = sign * factor * member.unit
         start = shift + factor * member.intercept[output] + unit * points.intercept
         return self.formula.step(name, named(points.name) * unit + start)

@@ -1,13 +1,14 @@
 """A formula as tables and lines of text, for the page and for a paper."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from fshelpers.report.formula.building import Formula
+from fshelpers.report.formula.building import LARGEST_POWER, Formula
 from fshelpers.report.formula.expressions import Language
 from fshelpers.report.formula.terms import LabelTerm, NumberTerm, Term
 
@@ -45,8 +46,8 @@ def formula_tables(formula: Formula) -> dict[str, pd.DataFrame]:
 
 def formula_lines(formula: Formula) -> list[str]:
     """What each sum is, and then each step from there to the prediction."""
-    parts = "the points" if _is_score(formula) else "the intercept and the terms"
-    lines = [f"{one.name} = the sum of {parts}: {one.meaning}" for one in formula.sums]
+    parts = "the sum of the points, which gives" if _is_score(formula) else "the intercept plus the terms, which is"
+    lines = [f"{one.name} = {parts} {one.meaning}" for one in formula.sums]
     steps = {name: step for name, step in formula.steps.items() if name != "otherwise"}
     return lines + [f"{name} = {step.in_language(WORDS).text}" for name, step in steps.items()]
 
@@ -123,6 +124,13 @@ def _times(left: _Text, right: _Text) -> _Text:
     return _Text(f"{_bracketed(left)} × {_bracketed(right)}", is_product=True)
 
 
+def _held(function: str, value: _Text, limit: _Text) -> _Text:
+    """A limit that only keeps a computer from overflowing is not shown."""
+    return (
+        value if limit.text.lstrip("-") == digits(LARGEST_POWER) else _Text(f"{function}({value.text}, {limit.text})")
+    )
+
+
 def _of_largest(*operands: _Text) -> _Text:
     count = len(operands) // 2
     pairs = (f"{name.text} for {lead.text}" for lead, name in zip(operands[:count], operands[count:], strict=True))
@@ -139,8 +147,8 @@ WORDS: Language = {
     "/": lambda left, right: _Text(f"{_bracketed(left)} / {_bracketed(right, True)}", is_product=True),
     "exp": lambda power: _Text(f"exp({power.text})"),
     "ln": lambda value: _Text(f"ln({value.text})"),
-    "at_least": lambda value, limit: _Text(f"max({value.text}, {limit.text})"),
-    "at_most": lambda value, limit: _Text(f"min({value.text}, {limit.text})"),
+    "at_least": partial(_held, "max"),
+    "at_most": partial(_held, "min"),
     "if_reaches": lambda a, b, then, otherwise: _Text(f"{then.text} if {a.text} ≥ {b.text}, else {otherwise.text}"),
     "of_largest": _of_largest,
 }
