@@ -22,6 +22,11 @@ def plain_spelling(label: Any) -> str:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
+def natural_order(label: str) -> str:
+    """A key by which 2 comes before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.lower())
+
+
 class Labels(NamedTuple):
     """For each row, a position in `distinct`, or -1 for a missing value. `distinct` is sorted as text."""
 

@@ -34,6 +34,7 @@ PARTS = {
     "hour": {hour: f"{hour:02}:00" for hour in range(24)},
 }
 LEAST_DATES = 14  # fewer are batches, whose weekday or month would only be another name for the batch
+NEARLY_A_YEAR = pd.Timedelta(days=350)
 MOST_MISSING = 0.05  # a date that many rows lack is often that of the outcome
 
 
@@ -58,23 +59,27 @@ class CalendarFeature(NamedTuple):
         return pd.Categorical.from_codes(codes, list(labels.values()), ordered=True)
 
 
-def calendar_features(data: Dataset) -> list[CalendarFeature]:
-    """The parts that vary, of each column of dates that is nearly complete."""
+def calendar_features(data: Dataset, in_time: bool = False) -> list[CalendarFeature]:
+    """The parts that vary, of each column of dates that is nearly complete.
+
+    If later rows are to be predicted `in_time`, the month needs a year of dates: before that, the next one is new.
+    """
     taken = {*data.X.columns, *data.set_aside.columns, *pd.DataFrame(data.y).columns}
     found = []
     for frame in (data.set_aside, data.X):
         for name, dtype in frame.dtypes.items():
             if dtype.kind == "M" and frame[name].nunique() >= LEAST_DATES and frame[name].isna().mean() <= MOST_MISSING:
-                parts = (CalendarFeature(name, part) for part in PARTS)
+                has_months = not in_time or frame[name].max() - frame[name].min() >= NEARLY_A_YEAR
+                parts = (CalendarFeature(name, part) for part in PARTS if has_months or part != "month")
                 found += [
                     one for one in parts if one.name not in taken and one.values(frame).dropna().unique().size > 1
                 ]
     return found
 
 
-def with_calendar(data: Dataset) -> Dataset:
+def with_calendar(data: Dataset, in_time: bool = False) -> Dataset:
     """The table with the weekday, the month and the hour of its dates as further features, as a study has them."""
-    features = calendar_features(data)
+    features = calendar_features(data, in_time)
     if not features:
         return data
     added = {one.name: one.values(data.X if one.column in data.X else data.set_aside) for one in features}

@@ -23,7 +23,7 @@ from fshelpers.networks.blas import one_thread
 from fshelpers.stats.intervals import kish_rows
 
 LEVEL = 0.9
-MOST_COLUMNS = 150  # of the features. Beyond them the size follows the prediction alone
+MOST_COLUMNS = 150  # beyond them, and in a series, whose features drift, the size follows the prediction alone
 LEAST_ROWS = 60  # for the size to vary at all
 LEAST_ROOT = 0.3  # of the mean
 SHARES = np.linspace(0, 1, 401)
@@ -51,7 +51,7 @@ class ErrorModel:
         """`encoded` has the model's features for the held-out rows, and `target` is that of all training rows."""
         predictions, weights = held_out.outputs[:, 0], held_out.weights
         errors = held_out.truth - predictions
-        width = encoded.shape[1] if encoded.shape[1] <= MOST_COLUMNS else 0
+        width = encoded.shape[1] if encoded.shape[1] <= MOST_COLUMNS and not held_out.in_time else 0
         own = Coding(np.array([predictions.mean()]), np.array([1 / (predictions.std() or 1)]))
         X = np.column_stack([encoded[:, :width], own.encode(0, predictions)]).astype(float)
         roots = np.sqrt(np.abs(errors))
@@ -67,7 +67,9 @@ class ErrorModel:
             with one_thread():
                 root = fit_additive(rows)
         sizes = np.maximum(root.outputs(X)[:, 0], LEAST_ROOT * usual) ** 2
-        ratios = np.quantile(errors / sizes, SHARES, weights=weights, method="inverted_cdf")
+        ratios = (
+            _of_a_series(errors / sizes, held_out) if held_out.in_time else _quantiles(errors / sizes, SHARES, weights)
+        )
         bounds = np.array(round_outward(X.min(axis=0), X.max(axis=0)))
         low, high = limits_of(target.values)
         limits = -np.inf if low is None else low, np.inf if high is None else high
@@ -89,3 +91,14 @@ class ErrorModel:
         """Rows by the lower and the upper end."""
         sizes = np.maximum(self.roots(encoded, predictions), self.least_root) ** 2
         return np.clip(predictions[:, None] + sizes[:, None] * self.multiples(level), *self.limits)
+
+
+def _of_a_series(ratios: np.ndarray, held_out: HeldOutRows) -> np.ndarray:
+    """Those of the worst period, on both sides. The next period may drift as far as that did, and either way."""
+    periods = [rows for rows in held_out.by_fold if held_out.weights[rows].any()]
+    each = [_quantiles(np.abs(ratios[rows]), np.abs(2 * SHARES - 1), held_out.weights[rows]) for rows in periods]
+    return np.sign(SHARES - 0.5) * np.max(each, axis=0)
+
+
+def _quantiles(values: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.quantile(values, shares, weights=weights, method="inverted_cdf")

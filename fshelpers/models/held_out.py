@@ -24,12 +24,21 @@ class HeldOutRows:
         return np.concatenate([test.target.values for test in self.tests])
 
     @property
+    def in_time(self) -> bool:
+        """Whether each fold is a later period."""
+        return self.tests[0].times is not None
+
+    @property
+    def by_fold(self) -> list[np.ndarray]:
+        """The positions of each fold's rows."""
+        return np.split(np.arange(len(self.weights)), np.cumsum([test.n_rows for test in self.tests[:-1]], dtype=int))
+
+    @property
     def folds(self) -> list[Fold] | None:
         """Folds of these rows that respect their groups or their time; None if they are independent."""
-        home = np.repeat(np.arange(len(self.tests)), [test.n_rows for test in self.tests])
         if self.tests[0].independent or len(self.tests) < 2:
             return None
-        return [(np.flatnonzero(home != fold), np.flatnonzero(home == fold)) for fold in range(len(self.tests))]
+        return [(np.delete(np.arange(len(self.weights)), rows), rows) for rows in self.by_fold]
 
     def encoded(self, encoder: TableEncoder, schema: Schema, features: np.ndarray | None = None) -> np.ndarray:
         """All their features, or some, as an encoder of a table with that schema gives them."""

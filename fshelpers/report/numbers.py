@@ -29,6 +29,8 @@ def percent(share: float) -> str:
     """A share that is rounded to neither 0% nor 100% unless it is that."""
     if not isfinite(share):
         return "undefined"
+    if 0 < min(share, 1 - share) < 0.0005:
+        return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 

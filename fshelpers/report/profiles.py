@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS, middle_mean
+from fshelpers.core.levels import natural_order
 from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
 from fshelpers.core.table import as_table
 from fshelpers.core.target import Target
@@ -67,7 +68,7 @@ def _groups(column: pd.Series) -> tuple[pd.Series, bool, bool]:
 def _levels(column: pd.Series) -> tuple[pd.Series, list[str], bool]:
     """Each row's level, the common levels, and whether those have an order of their own."""
     text = column.astype(str)
-    levels = sorted(common_labels(text, MOST_GROUPS), key=_natural)
+    levels = sorted(common_labels(text, MOST_GROUPS), key=natural_order)
     labels = text.where(text.isin(levels), OTHER)
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         return labels, [level for level in map(str, column.cat.categories) if level in levels], True
@@ -118,11 +119,6 @@ def _without_small_groups(labels: pd.Series, levels: list[str]) -> tuple[pd.Seri
         labels = labels.replace({small: name, host: name})
         levels = list(dict.fromkeys(name if level == host else level for level in levels))
     return labels, levels
-
-
-def _natural(label: str) -> str:
-    """A key by which 2 comes before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), label.lower())
 
 
 def _number(value: float) -> str:

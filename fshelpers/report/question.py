@@ -105,8 +105,9 @@ class Question:
 
     def with_calendar(self) -> Self:
         """The question with the weekday, the month and the hour of its dates as further candidates."""
-        features = calendar_features(self.data)
-        return replace(self, data=with_calendar(self.data), calendar=features) if features else self
+        in_time = self.time is not None
+        features = calendar_features(self.data, in_time)
+        return replace(self, data=with_calendar(self.data, in_time), calendar=features) if features else self
 
     def with_remedy(self, kind: str, remedy: Remedy) -> Self:
         """The question as if the user had named the remedy. The source is read again only if its reading changes."""

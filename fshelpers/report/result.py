@@ -140,7 +140,8 @@ class Study:
     @property
     def warnings(self) -> pd.DataFrame:
         """The `kind`, `columns` and `message` of each warning, the gravest first, and whether it is `minor`."""
-        return pd.DataFrame([trap.to_dict() for trap in self.traps], columns=["kind", "columns", "message", "minor"])
+        table = pd.DataFrame([trap.to_dict() for trap in self.traps], columns=["kind", "columns", "message", "minor"])
+        return table.astype({"minor": bool})
 
     @property
     def summary(self) -> dict[str, Any]:

@@ -21,7 +21,8 @@ def risk_tables(rows: pd.DataFrame, horizon: float | None = None) -> dict[str, p
     group's count. A number at risk is missing where it is from 1 to 4.
 
     If the risks are probabilities by a `horizon`, `risk_summary` has each group's cut-offs `from` and `to`, its mean
-    `predicted` and its `observed` risk, and the `median` time by which half had the event, if they did.
+    `predicted` and its `observed` risk, and the `median` time by which half had the event, if five rows were still
+    at risk then.
     """
     rows = rows[(rows["weight"] > 0) & rows["risk"].notna()]
     if len(rows) < LEAST_ROWS:
@@ -69,7 +70,8 @@ def _round_thirds(risk: np.ndarray) -> np.ndarray:
 def _summary(rows: pd.DataFrame, horizon: float) -> tuple[float, ...]:
     curve = curve_of(rows)
     halved = curve.index[curve["survival"] <= 0.5]
-    median = float(f"{halved[0]:.2g}") if len(halved) else np.nan
+    is_reached = len(halved) and _at_risk(rows, halved[0]) >= LEAST_ROWS  # the last rows alone can halve any curve
+    median = float(f"{halved[0]:.2g}") if is_reached else np.nan
     predicted = float(np.average(rows["risk"], weights=rows["weight"]))
     return len(rows), int(rows["event"].sum()), predicted, *incidence_by(curve, horizon), median
 

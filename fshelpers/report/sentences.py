@@ -113,6 +113,11 @@ def decision(found: Findings) -> str:
     return PRESENTERS[found.setting.task].decision(found) if found.verdict.has_model else ""
 
 
+def validated_decision(found: Findings) -> str:
+    """The same as part of the answer, if the study has measured how it does."""
+    return "" if found.tables.keys().isdisjoint(["decision", "coverage", "at_horizon"]) else decision(found)
+
+
 def horizon(setting: Setting) -> str:
     """The time of the risks."""
     return f"{setting.target} = {setting.horizon:,.12g}"
@@ -338,7 +343,7 @@ def in_brief(found: Findings) -> list[str]:
         lines += [some_of(found.selected, MOST_PRINTED), cost(found)]
         lines += [
             expectation(found),
-            decision(found),
+            validated_decision(found),
             f"Nested {score}",
             evidence(found),
             second_cohort(found),

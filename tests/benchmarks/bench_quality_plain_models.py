@@ -10,6 +10,7 @@ import io
 import sys
 import time
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,6 @@ from sklearn.metrics import r2_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import fshelpers as fs
-from fshelpers.models.learners import plain
 from tests.benchmarks.choosing import tables
 from tests.benchmarks.timing import print_table
 
@@ -30,15 +30,10 @@ NUMBERS = ("ames", "communities", "compactiv")
 
 def ours(name, X, y, metric):
     """The model on all the columns of X. As the blend, it is never replaced by a plain model."""
-    least = plain.LEAST_LEAD, plain.CLEAR_LEAD
-    if name == "blend":
-        plain.LEAST_LEAD = plain.CLEAR_LEAD = -np.inf
-    try:
-        return (
-            fs.AutoSelector("auto" if name == "blend" else name, metric, keep=list(X)).fit(X, y).estimator_.unchecked()
-        )
-    finally:
-        plain.LEAST_LEAD, plain.CLEAR_LEAD = least
+    last = patch("fshelpers.models.learners.named.plainest", return_value=-1)
+    with last if name == "blend" else contextlib.nullcontext():
+        selector = fs.AutoSelector("auto" if name == "blend" else name, metric, keep=list(X)).fit(X, y)
+    return selector.estimator_.unchecked()
 
 
 def ebm(X, y, classify):

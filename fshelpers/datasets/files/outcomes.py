@@ -19,9 +19,10 @@ from fshelpers.datasets.files.written import WrittenColumn
 _NAMED_AS_NO_EVENT = re.compile(r"censor|cnsr|alive|survived|free", re.IGNORECASE)
 _NAMED_AS_CENSORED = re.compile(
     r"censor|alive|living|surviv|\blost\b|withdr|drop.?out|ongoing|running|\bactive|free\b"
-    r"|^(0|c|no|none|false)$|^no[ _]",
+    r"|^(0|c|no|none|false|well|healthy)$|^no[ _]",
     re.IGNORECASE,
 )
+_NAMED_AS_COMPETING = re.compile(r"dea[dt]|died|deceased|transplant|relapse|recur|progress|compet|^\d+$", re.IGNORECASE)
 _PLAIN_CODINGS = {"1": ["0", "1"], "true": ["false", "true"]}
 
 
@@ -73,12 +74,17 @@ def read_event(
 
 
 def censored_levels(column: Column, events: list[str], typed: str | None, value_labels: dict[str, str]) -> list[str]:
-    """Among several other outcomes, those that mean censoring: as the user `typed` them, or as they are named."""
+    """Among several other outcomes, those that mean censoring: as the user `typed` them, or as they are named.
+
+    There are none if any of the others is named neither as censoring nor as an event.
+    """
     levels = list(column.labels.categories)
     others = [level for level in levels if level not in events]
     if typed is None:
-        named = [level for level in others if _NAMED_AS_CENSORED.search(value_labels.get(level, level))]
-        return (named or [level for level in others if level == "0"]) if len(others) > 1 else []
+        words = {level: value_labels.get(level, level) for level in others}
+        named = [level for level, word in words.items() if _NAMED_AS_CENSORED.search(word)]
+        is_clear = all(_NAMED_AS_COMPETING.search(word) for level, word in words.items() if level not in named)
+        return named if is_clear and len(others) > 1 else []
     name = column.reading.name
     censored = _levels_meant("censored", name, typed, levels, value_labels, [repr(level) for level in levels])
     if both := set(censored) & set(events):

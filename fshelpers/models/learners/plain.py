@@ -5,7 +5,8 @@ import numpy as np
 from fshelpers.models.learners.base import InnerFolds
 
 CLEAR_LEAD = 1.0  # standard errors
-LEAST_LEAD = 0.005  # of the improvement over the baseline
+# A lead must also matter: as a share of the loss that is left, or else of the improvement over the baseline.
+OF_THE_LOSS, OF_THE_IMPROVEMENT = 0.01, 0.025
 
 
 def plainest(inner: InnerFolds, outputs: list[list[np.ndarray]], baseline: list[np.ndarray]) -> int:
@@ -14,7 +15,8 @@ def plainest(inner: InnerFolds, outputs: list[list[np.ndarray]], baseline: list[
     def clearly_beats(other: list[np.ndarray], own: list[np.ndarray]) -> bool:
         gain = inner.gain(other, own)
         own_share, other_share = (inner.gain(one, baseline).share for one in (own, other))
-        return gain.share > CLEAR_LEAD * gain.error and other_share - own_share > LEAST_LEAD * other_share
+        matters = gain.share > OF_THE_LOSS or other_share - own_share > OF_THE_IMPROVEMENT * other_share
+        return matters and gain.share > CLEAR_LEAD * gain.error
 
     return next(
         place for place, own in enumerate(outputs) if not any(clearly_beats(one, own) for one in outputs[place + 1 :])

@@ -77,9 +77,7 @@ def _term(term: Term) -> dict[str, Any]:
 
 def _field(column: str, source: Input, term: Term, usual: list[float] | None) -> dict[str, Any]:
     """A choice among labels gives the label's position."""
-    labels = None
-    if source.kind == "label" and isinstance(term, LabelTerm):
-        labels = sorted(enumerate(map(str, term.labels)), key=lambda pair: (len(pair[1]) * pair[1].isdigit(), pair[1]))
+    labels = term.in_order if source.kind == "label" and isinstance(term, LabelTerm) else None
     return {"name": column, "is_number": source.kind == "number", "labels": labels, "unit": source.unit, "usual": usual}
 
 

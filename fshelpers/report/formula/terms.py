@@ -11,7 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from fshelpers.core.encoder import TableEncoder
+from fshelpers.core.levels import natural_order
 from fshelpers.core.table import Schema, Table
+from fshelpers.datasets.calendar import PARTS
 
 STRAIGHT = 1e-10  # of a term's range: a knot that bends it by less is none
 
@@ -69,6 +71,15 @@ class LabelTerm:
     other: float
     missing: float
     stepped: bool
+
+    @property
+    def in_order(self) -> list[tuple[int, str]]:
+        """The position and the text of each label, as a reader would look for them."""
+        texts = list(enumerate(map(str, self.labels)))
+        for known in PARTS.values():
+            if {text for _, text in texts} <= set(order := list(known.values())):
+                return sorted(texts, key=lambda pair: order.index(pair[1]))
+        return sorted(texts, key=lambda pair: natural_order(pair[1]))
 
     @property
     def origin(self) -> float:

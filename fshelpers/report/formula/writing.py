@@ -84,9 +84,9 @@ def _rows(term: Term) -> Iterator[tuple[str, str, float, float, float]]:
         return when, digits(value), knot, value, np.nan
 
     if isinstance(term, LabelTerm):
-        yield from map(adding, map(str, term.labels), term.values)
+        yield from (adding(text, term.values[place]) for place, text in term.in_order)
         if np.isclose(term.other, term.missing):
-            yield adding("(any other, or missing)", term.other)
+            yield adding("(other or missing)", term.other)
         else:
             yield from (adding("(any other)", term.other), adding("(missing)", term.missing))
         return

@@ -8,6 +8,7 @@ from fshelpers.core.disclosure import middle_mean
 from fshelpers.core.target import Numbers
 from fshelpers.core.target.outliers import find_slips
 from fshelpers.evaluation.use import Use
+from fshelpers.models.errors import LEVEL
 from fshelpers.report.aggregates import central_range, outward, weighted_mean
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import amount, percent
@@ -15,6 +16,8 @@ from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presente
 from fshelpers.report.question import Question
 from fshelpers.report.residuals import residual_tables
 from fshelpers.report.shares import coverage_table
+
+LEAST_COVERAGE = 0.87
 
 
 class NumberPresenter(Presenter[Numbers]):
@@ -72,7 +75,9 @@ class NumberPresenter(Presenter[Numbers]):
         if "coverage" not in found.in_units:
             return ""
         share = percent(found.in_units["coverage"])
-        return f"Each prediction has a 90% interval, which held the truth in {share} of the held-out rows."
+        is_narrow = found.tables["coverage"]["high"].iloc[0] < LEVEL and found.in_units["coverage"] < LEAST_COVERAGE
+        doubt = " So it is too narrow for such rows: expect the latter share." if is_narrow else ""
+        return f"Each prediction has a 90% interval, which held the truth in {share} of the held-out rows.{doubt}"
 
     def profile_axis(self, setting: Setting) -> str:
         return f"mean {setting.target}"
