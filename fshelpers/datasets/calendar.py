@@ -39,10 +39,11 @@ MOST_MISSING = 0.05  # a date that many rows lack is often that of the outcome
 
 
 class CalendarFeature(NamedTuple):
-    """One of the `PARTS` of a `column` of dates."""
+    """One of the `PARTS` of a `column` of dates. They are held in UTC if they had a `zone`, and the part is local."""
 
     column: str
     part: str
+    zone: str = ""
 
     @property
     def name(self) -> str:
@@ -52,7 +53,10 @@ class CalendarFeature(NamedTuple):
     def values(self, frame: pd.DataFrame) -> pd.Categorical:
         """For the rows of a frame that has the column."""
         labels = PARTS[self.part]
-        numbers = getattr(frame[self.column].dt, "day_of_week" if self.part == "weekday" else self.part).to_numpy(
+        dates = frame[self.column]
+        if self.zone and dates.dt.tz is None:
+            dates = dates.dt.tz_localize("UTC").dt.tz_convert(self.zone)
+        numbers = getattr(dates.dt, "day_of_week" if self.part == "weekday" else self.part).to_numpy(
             dtype=float, na_value=np.nan
         )
         codes = np.nan_to_num(numbers - min(labels), nan=-1).astype(int)
@@ -63,14 +67,16 @@ def calendar_features(data: Dataset, in_time: bool = False) -> list[CalendarFeat
     """The parts that vary, of each column of dates that is nearly complete.
 
     If later rows are to be predicted `in_time`, the month needs a year of dates: before that, the next one is new.
+    Beside a time to an event only dates that are features count, since another may be the end of the follow-up.
     """
     taken = {*data.X.columns, *data.set_aside.columns, *pd.DataFrame(data.y).columns}
     found = []
-    for frame in (data.set_aside, data.X):
+    for frame in (data.X,) if isinstance(data.y, pd.DataFrame) else (data.set_aside, data.X):
         for name, dtype in frame.dtypes.items():
             if dtype.kind == "M" and frame[name].nunique() >= LEAST_DATES and frame[name].isna().mean() <= MOST_MISSING:
+                zone = reading_of(data).column(name).zone
                 has_months = not in_time or frame[name].max() - frame[name].min() >= NEARLY_A_YEAR
-                parts = (CalendarFeature(name, part) for part in PARTS if has_months or part != "month")
+                parts = (CalendarFeature(name, part, zone) for part in PARTS if has_months or part != "month")
                 found += [
                     one for one in parts if one.name not in taken and one.values(frame).dropna().unique().size > 1
                 ]

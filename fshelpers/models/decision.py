@@ -55,9 +55,9 @@ class Decision:
 
     @classmethod
     def choose(
-        cls, rule: Rule, own: float, rate: float, held_out: np.ndarray, is_positive: np.ndarray, weights: np.ndarray
+        cls, rule: Rule, own: float, rate: float, risks: np.ndarray, is_positive: np.ndarray, weights: np.ndarray
     ) -> Self:
-        """`own` is the model's threshold, `rate` its training rows' share of positives, and the rest held-out rows."""
+        """From some rows' `risks`. `own` is the model's threshold, and `rate` the share of positives in training."""
         shift = 0.0 if rule.prevalence is None else float(logit(rule.prevalence) - _log_odds(np.array(rate)))
         shifted = cls(own, shift).probabilities
         if rule.value is None:
@@ -66,8 +66,12 @@ class Decision:
             return cls(rule.value, shift)
         counted = rule.population_weights(is_positive, weights) if rule.kind == "top" else weights * is_positive
         counted = counted if counted.any() else weights
-        last = -np.quantile(-shifted(held_out), rule.value, weights=counted, method="inverted_cdf")
-        return cls(_rounded_down(float(last)), shift)
+        levels, places = np.unique(-shifted(risks), return_inverse=True)
+        reached = np.bincount(places, counted).cumsum() / counted.sum()
+        if rule.kind == "top" and len(levels) == 1:  # no row is likelier than another
+            return cls(1.0, shift)
+        last = np.abs(reached - rule.value).argmin() if rule.kind == "top" else np.argmax(reached >= rule.value - 1e-12)
+        return cls(_rounded_down(float(-levels[last])), shift)
 
     def probabilities(self, of_the_model: np.ndarray) -> np.ndarray:
         """Those of the positive class in the population."""

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from fshelpers.core.messages import check_number
-from fshelpers.core.risk_table import RiskTable
 from fshelpers.core.round_numbers import equal_shares, round_cuts
 from fshelpers.core.target import Survival
+from fshelpers.stats.partial_likelihood import PartialLikelihood, ties_for
 
 MOST_PERIODS = 24
 LEAST_HAZARD = 1e-300
@@ -20,14 +20,14 @@ def check_horizon(horizon: float, end: float) -> None:
     check_number("horizon (--horizon)", horizon)
     if horizon > end:
         raise ValueError(
-            f"The horizon {horizon:g} is past the follow-up, which ends at {end:g}, so nothing is known of the risk by "
-            "then. Choose an earlier horizon (--horizon), in the unit of the follow-up time."
+            f"The horizon {horizon:g} is past the follow-up, of which nothing is known beyond {end:g}. Choose an "
+            "earlier horizon (--horizon), in the unit of the follow-up time."
         )
 
 
 @dataclass(frozen=True, eq=False)
 class Hazards:
-    """Breslow's cumulative hazard of a row whose log hazard ratios are 0, as `times` by causes.
+    """The cumulative hazard of a row whose log hazard ratios are 0, as `times` by causes.
 
     The first cause is the event, and any second is the competing events. `grid` has round times, with five or more
     rows between them. Unless the hazard is `stepped`, as it is estimated, it is a straight line between its times.
@@ -41,13 +41,15 @@ class Hazards:
     @classmethod
     def fit(cls, target: Survival, weights: np.ndarray, log_ratios: np.ndarray) -> Self:
         """`log_ratios` are the model's for these rows, by causes."""
-        table = RiskTable(target.time, entry=target.entry)
-        steps = [
-            table.leaving(weights * ended) / np.maximum(table.at_risk(weights * np.exp(own)), LEAST_HAZARD)
-            for ended, own in zip((target.event, target.competing), log_ratios.T, strict=False)
-        ]
+        target, times = target.without_early_events(), np.unique(target.time)
+        steps = np.zeros((len(times), log_ratios.shape[1]))
+        for cause, ended in enumerate([target.event] if target.competing is None else [target.event, target.competing]):
+            if (weights * ended).any():
+                own = Survival.of(target.time, ended, target.entry)
+                when, hazards = PartialLikelihood(own, weights, ties_for(own)).baseline(log_ratios[:, cause])
+                steps[np.searchsorted(times, when), cause] = hazards
         grid = round_cuts(target.time, [*equal_shares(MOST_PERIODS - 1), 1 - 1 / len(weights)])
-        return cls(table.times, np.column_stack(steps).cumsum(axis=0), grid)
+        return cls(times, steps.cumsum(axis=0), grid)
 
     @property
     def end(self) -> float:

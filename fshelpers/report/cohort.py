@@ -11,12 +11,14 @@ from sklearn.utils import Tags
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.target import Classes, Target
+from fshelpers.core.target.reading import read_survival
 from fshelpers.datasets.files import NewRows
 from fshelpers.datasets.files.sources import is_path
 from fshelpers.models.gain import blocks_of_time
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap, flag, trap_on
 from fshelpers.report.findings import Cohort
+from fshelpers.report.horizon_tables import cohort_risks
 from fshelpers.report.model import Model
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.question import Question
@@ -69,6 +71,8 @@ def _score(question: Question, model: Model, rows: NewRows, truth: np.ndarray) -
         found = _no_surer_than_the_rows(found, metric.name, truth)
     scored = as_used.assign(fold=0, truth=truth.tolist(), weight=1.0 if weights is None else weights)
     facts = PRESENTERS[target.task].cohort_facts(scored, target)
+    if model.horizon is not None:
+        facts |= cohort_risks(read_survival(rows.y), scored[model.risk_column].to_numpy(), weights, model.horizon)
     notes = [*rows.notes, *model.describe(model.surprises(rows))]
     if question.groups is not None and question.groups not in rows.identifiers:
         notes.append(f"It has no column {question.groups!r}, so the interval treats its rows as independent.")

@@ -12,13 +12,12 @@ from fshelpers.stats.intervals import interval
 
 MOST_BINS = 6
 ROWS_A_BIN = 30
-LEAST_WEIGHT = 1e-12
 
 
 def accuracy_table(rows: pd.DataFrame, target: Survival, horizon: float) -> pd.DataFrame:
     """For the Brier score and the AUC: the mean `value` of the folds, `low` to `high`, and that of one risk for all."""
-    weights = np.full(len(target.time), LEAST_WEIGHT)
-    weights[rows["row"]] = np.maximum(rows["weight"], LEAST_WEIGHT)
+    weights = np.zeros(len(target.time))
+    weights[rows["row"]] = rows["weight"]
     whole = Outcomes.at(horizon, target, weights)
     scores = []
     for _, part in rows.groupby("fold"):
@@ -29,6 +28,16 @@ def accuracy_table(rows: pd.DataFrame, target: Survival, horizon: float) -> pd.D
     brier, auc = (np.clip(interval(one, overlap), 0, 1) for one in np.array(scores).T)
     records = [("Brier score", *brier, whole.incidence * (1 - whole.incidence)), ("AUC", *auc, 0.5)]
     return pd.DataFrame(records, columns=["measure", "value", "low", "high", "baseline"])
+
+
+def cohort_risks(target: Survival, risk: np.ndarray, weights: np.ndarray | None, horizon: float) -> dict[str, float]:
+    """The mean `predicted_risk`, the `observed_risk` and the `brier_score`, if rows were followed so long."""
+    if np.count_nonzero(target.time >= horizon) < LEAST_ROWS:
+        return {}
+    weights = np.ones(len(risk)) if weights is None else weights
+    outcomes = Outcomes.at(horizon, target.without_early_events(), weights)
+    predicted = float(np.average(risk, weights=weights))
+    return {"predicted_risk": predicted, "observed_risk": outcomes.incidence, "brier_score": outcomes.brier(risk)}
 
 
 def calibration_table(rows: pd.DataFrame, horizon: float) -> pd.DataFrame:

@@ -101,7 +101,7 @@ def _use(found: Findings) -> list[str]:
     if "at_horizon" in found.tables:
         causes = ", with cause-specific hazards for the competing events" if setting.competing else ""
         parts.append(
-            f"The risk by {horizon(setting)} uses Breslow's baseline hazard{causes}. Its Brier score and AUC are "
+            f"The risk by {horizon(setting)} uses the Cox model's baseline hazard{causes}. Its Brier score and AUC are "
             "weighted by the inverse probability of censoring."
         )
     return parts

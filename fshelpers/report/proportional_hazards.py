@@ -22,6 +22,8 @@ def check_hazards(design: Design, X: pd.DataFrame, predictor: Predictor) -> tupl
     target = design.target
     if not isinstance(target, Survival) or X.shape[1] > MOST_FEATURES or target.event.sum() < LEAST_EVENTS:
         return {}, []
+    if target.is_coarse:  # the ties alone would look like a trend
+        return {}, []
     rows, weights = weighted_sample(target, np.arange(design.n_rows), MOST_ROWS)
     weights = weights if design.weights is None else weights * design.weights[rows] / design.weights.mean()
     terms = contributions(predictor.unchecked(), X.iloc[rows])

@@ -77,7 +77,7 @@ def _summary(rows: pd.DataFrame, horizon: float) -> tuple[float, ...]:
 
 
 def _at_risk(rows: pd.DataFrame, time: float) -> float:
-    count = ((rows["time"] >= time) & (rows.get("entry", 0) <= time)).sum()
+    count = ((rows["time"] >= time) & ((rows.get("entry", 0) < time) | (rows.get("entry", 0) <= 0))).sum()
     return np.nan if 0 < count < LEAST_ROWS else count
 
 

@@ -288,10 +288,18 @@ def second_cohort(found: Findings) -> str:
         text += f", and predictions are off by about {amount(test.in_units['error'], setting.unit)}"
         if "coverage" in test.in_units:
             text += f", with {percent(test.in_units['coverage'])} of the values inside their 90% intervals"
+    elif "right" in test.in_units and setting.rule != "metric":
+        text += f". By the saved rule, {test.in_units['right']:,.0f} of {test.rows:,} are classified correctly"
     elif "right" in test.in_units:
         text += f", with {test.in_units['right']:,.0f} of {test.rows:,} classified correctly"
+    elif "brier_score" in test.in_units:
+        predicted, observed = (percent(test.in_units[f"{which}_risk"]) for which in ("predicted", "observed"))
+        text += (
+            f". By {horizon(setting)} the mean risk is {predicted}, against {observed} observed, and the Brier score "
+            f"{amount(test.in_units['brier_score'])}"
+        )
     if test.score.high < found.score().low:
-        text += ". That is clearly worse than cross-validation suggested, so rely on this figure for such rows"
+        text += ". The score is clearly worse than cross-validation suggested, so rely on this figure for such rows"
     return " ".join([f"{text}.", *(note for note in test.notes if "are not scored" in note)])
 
 

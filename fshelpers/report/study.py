@@ -138,8 +138,10 @@ def _model(question: Question, validation: Validation, selector: AutoSelector, u
     """It predicts the same before it is saved as after."""
     predictor = selector.estimator_.without_single_rows([] if use.horizon is None else [use.horizon])
     model = Model.of(predictor, question.data, [*validation.selected, *question.adjust], question.calendar)
-    decision = choose_decision(use.rule, validation.found, predictor.model_) if use.rule.is_set else None
-    return replace(model, decision=decision, horizon=use.horizon)
+    if not use.rule.is_set:
+        return replace(model, horizon=use.horizon)
+    inputs = predictor.unchecked().model_inputs(question.data.X[model.features])
+    return replace(model, decision=choose_decision(use.rule, validation.found, predictor.model_, inputs))
 
 
 def _with_model(

@@ -7,6 +7,7 @@ import numpy as np
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.round_numbers import roundest
 from fshelpers.core.target import Survival
+from fshelpers.datasets.files.reading import reading_of
 from fshelpers.evaluation.use import Use
 from fshelpers.models.hazards import check_horizon
 from fshelpers.report.question import Question
@@ -30,7 +31,7 @@ def use_of(question: Question) -> Use:
             raise ValueError(f'{flag} needs a named model, such as "auto". An estimator of your own has its own rule.')
     if horizon is None:
         if isinstance(target, Survival) and is_named:
-            return Use(rule, default_horizon(target, str(question.data.y.columns[-1])))
+            return Use(rule, default_horizon(target, str(reading_of(question.data).target)))
         return Use(rule)
     if not isinstance(target, Survival):
         raise ValueError("--horizon is for a time to an event. Name the event (--event), or leave the horizon out.")

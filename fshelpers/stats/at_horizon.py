@@ -8,6 +8,8 @@ from fshelpers.core.risk_table import RiskTable
 from fshelpers.core.target import Survival
 from fshelpers.stats.concordance import auc
 
+LEAST_WEIGHT = 1e-12
+
 
 class Outcomes(NamedTuple):
     """Whether each row `had` the event by the horizon, and its `share` of the population.
@@ -22,7 +24,8 @@ class Outcomes(NamedTuple):
 
     @classmethod
     def at(cls, horizon: float, target: Survival, weights: np.ndarray) -> Self:
-        """The weights must be positive."""
+        """Those of the rows of a target."""
+        weights = np.maximum(weights, LEAST_WEIGHT)
         table = RiskTable(target.time, entry=target.entry)
         ended = target.ended & (target.time <= horizon)
         free = np.append(1, np.cumprod(1 - np.minimum(table.hazard(ended, weights), 1)))

@@ -16,7 +16,7 @@ from fshelpers.core.quiet import ignoring
 from fshelpers.core.sampling import weighted_sample
 from fshelpers.core.target import Survival
 from fshelpers.stats.newton import MOST_STEPS, Derivatives, descend, newton
-from fshelpers.stats.partial_likelihood import PartialLikelihood
+from fshelpers.stats.partial_likelihood import PartialLikelihood, ties_for
 
 # A ridge penalty is the number of columns over one of these: the variance of the risk score that it expects.
 RISK_VARIANCES = 0.02 * 4.0 ** np.arange(7)
@@ -47,7 +47,7 @@ def fit_cox(
         if sum(losses) > least:
             break
         best, least = penalty, sum(losses)
-    return ridge_cox(X, PartialLikelihood(target, weights), best)
+    return ridge_cox(X, PartialLikelihood(target, weights, ties_for(target)), best)
 
 
 def ridge_cox(

@@ -13,6 +13,11 @@ LEAST_RISK = -300.0
 TIES: dict[str, type[Breslow | Efron]] = {"breslow": Breslow, "efron": Efron}
 
 
+def ties_for(target: Survival) -> Literal["breslow", "efron"]:
+    """The rule for a model that predicts. Breslow's would shrink its risks if the times are coarse."""
+    return "efron" if target.is_coarse else "breslow"
+
+
 class PartialLikelihood:
     """The likelihood of a risk score: the logarithm of each row's hazard, up to a constant.
 
@@ -53,6 +58,11 @@ class PartialLikelihood:
         observed = self.events[:, None] * (X - self._at_own_event(means))
         expected = hazards[:, None] * (X * self._terms.row_sums(increments) - self._terms.row_sums(increments * means))
         return observed - expected
+
+    def baseline(self, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The times of the events, and the hazard at each of a row whose risk is 0."""
+        steps = self._terms.counts / self._hazards(risk)[2] * np.exp(-risk.max())
+        return self._table.times, self._terms.time_sums(steps)
 
     def row_losses(self, risk: np.ndarray) -> np.ndarray:
         """Each row's loss in the Poisson form, whose weighted sum is the whole loss. The weights must be positive."""

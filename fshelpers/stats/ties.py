@@ -31,6 +31,10 @@ class Breslow:
         """For each event time, the mean of its terms' values."""
         return values
 
+    def time_sums(self, values: np.ndarray) -> np.ndarray:
+        """For each event time, the sum of its terms' values."""
+        return values
+
 
 class Efron:
     """One term for each event: the k-th of d tied events has a risk set from which k/d of each of them has left.
@@ -48,18 +52,18 @@ class Efron:
         self.counts = (table.leaving(events) / self._tied)[self._time]
 
     def risk_set_sums(self, values: np.ndarray) -> np.ndarray:
-        of_tied = self._time_sums(values[self._rows])[self._time]
+        of_tied = self.time_sums(values[self._rows])[self._time]
         return self.table.at_risk(values)[self._time] - _scaled(of_tied, self._share_gone)
 
     def row_sums(self, values: np.ndarray) -> np.ndarray:
-        sums = self.table.accumulated(self._time_sums(values))
-        sums[self._rows] -= self._time_sums(_scaled(values, self._share_gone))[self._time]
+        sums = self.table.accumulated(self.time_sums(values))
+        sums[self._rows] -= self.time_sums(_scaled(values, self._share_gone))[self._time]
         return sums
 
     def time_means(self, values: np.ndarray) -> np.ndarray:
-        return _scaled(self._time_sums(values), 1 / self._tied)
+        return _scaled(self.time_sums(values), 1 / self._tied)
 
-    def _time_sums(self, values: np.ndarray) -> np.ndarray:
+    def time_sums(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self._first)
 
 

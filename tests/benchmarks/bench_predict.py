@@ -32,7 +32,7 @@ def measure(name, model, old, folder):
     for number, checkout in enumerate((old, earlier.ROOT)):
         report, out = folder / f"{name} {model} {number}", folder / f"{name} {model} {number}.csv"
         run(checkout, "report", folder / "train.csv", "--out", report, *flags)
-        found.append(min(run(checkout, "predict", report, folder / "new.csv", "--out", out) for _ in range(2)))
+        found.append(run(checkout, "predict", report, folder / "new.csv", "--out", out))
         assert out.read_bytes().count(b"\n") == ROWS + 1
     (before, memory_before), (now, memory) = found
     return {

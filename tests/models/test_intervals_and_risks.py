@@ -151,3 +151,19 @@ def test_an_impossible_outcome_is_refused(change, message):
     y = pd.DataFrame({"event": [True, False, True], "time": [1.0, 5.0, 9.0]})
     with pytest.raises(ValueError, match=message):
         as_target(y.assign(**change))
+
+
+def test_times_in_whole_years_give_the_right_risks():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 2))
+    hazard = 0.5 * np.exp(0.8 * X[:, 0])
+    years = np.ceil(rng.exponential(1 / hazard))
+    selector = fs.AutoSelector("linear").fit(X, pd.DataFrame({"event": years <= 5, "time": np.minimum(years, 5)}))
+    assert np.abs(selector.predict_risk(X, 2) + np.expm1(-2 * hazard)).mean() < 0.025
+
+
+def test_one_event_before_the_others_have_entered_does_not_decide_the_risks():
+    X, y, horizon, truth = with_late_entry(800, 0)
+    y[["entry", "time"]] += 10
+    y.iloc[0] = True, 1.0, 2.0
+    assert np.abs(fs.AutoSelector("linear").fit(X, y).predict_risk(X, 10 + horizon) - truth).mean() < 0.04

@@ -212,6 +212,22 @@ def test_sql_reads_a_table_that_was_imported_as_text_and_fails_on_a_column_that_
         in_sqlite(query, rows.drop(columns="select"), "order")
 
 
+def test_sql_reads_a_label_as_people_type_it(tmp_path):
+    study, rows, _ = case_of("two classes, linear", None)
+    rows = rows[20:23].assign(**{WARD: ["Été   \\", "\tO'Neil*\u00a0", "ÉTÉ \\"]})
+    with warnings.catch_warnings(action="ignore"):
+        expected = study.predict(rows)
+    query = study.export(tmp_path / "model.sql").read_text("utf-8")
+    for run in (in_sqlite, in_duckdb):
+        assert_agrees(run(query, rows), expected)
+
+
+def test_the_slope_of_a_huge_number_keeps_its_digits():
+    frame = make_cases(200).assign(dose=lambda rows: 1e13 * rows["dose"])
+    line = quick_study(frame).findings.tables["formula"].dropna(subset="slope").iloc[0]
+    assert float(line["adds"].split()[0]) == pytest.approx(line["slope"], rel=1e-5, abs=0)
+
+
 def test_the_printed_formula_can_be_worked_by_hand():
     frame = make_cases(300)
     study = quick_study(frame, keep=["dose", "ward"], max_features=2, positive="ill")

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from tests.course.test_sliders import browser  # noqa: F401
+from tests.report.conftest import quick_study
+from tests.report.test_use import outcomes
 
 A4_WIDTH = 688  # pixels between the margins
 # Each fault is a line of text. A word is broken if its letters lie on two lines.
@@ -37,7 +39,7 @@ return faults;
 
 
 def test_the_page_is_legible_on_a_laptop_a_phone_and_a4(browser, patients, survey, tmp_path):  # noqa: F811
-    for study in (patients, survey):
+    for study in (patients, survey, quick_study(outcomes(), event="how=relapse", model="score")):
         study.save(tmp_path)
         browser.get((tmp_path / "report.html").as_uri())
         for width, media in ((1280, "screen"), (390, "screen"), (A4_WIDTH, "print")):

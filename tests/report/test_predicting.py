@@ -80,7 +80,7 @@ def test_a_study_of_format_1_opens_and_predicts_as_it_did():
     assert "<h1>Keep" in study._repr_html_()
 
 
-@pytest.mark.parametrize("kind", ["classes", "number", "event"])
+@pytest.mark.parametrize("kind", ["classes", "number", "event", "rule", "interval", "risk"])
 def test_a_study_of_format_2_opens_predicts_as_it_did_and_can_be_saved_again(kind, tmp_path):
     folder = SAMPLE.with_name("study_format_2") / kind
     fs.load_study(folder).save(tmp_path)

@@ -201,3 +201,68 @@ def test_beside_a_blend_the_page_says_what_a_plain_model_would_score():
     study = quick_study(frame, model="auto")
     plain = study.summary["plain_model"]
     assert 0.3 < plain["score"] < 0.6 < study.summary["score"] and f"--model {plain['model']}" in study._repr_html_()
+
+
+def test_no_part_of_a_date_that_may_end_the_follow_up_is_a_candidate():
+    frame = outcomes(300)
+    frame.insert(0, "last_seen", pd.Timestamp("2020-01-01") + pd.to_timedelta(30 * frame.years, "D").dt.round("D"))
+    study = quick_study(frame, event="how=relapse", as_is="time_order")
+    assert not study.features["feature"].str.contains("month").any()
+
+
+@pytest.mark.parametrize("other", ["dead, disease-free", "non-survivor", "not dead", "moved", "99"])
+def test_an_outcome_whose_name_is_unclear_is_asked_about(other):
+    with pytest.raises(ValueError, match="--censored"):
+        quick_study(outcomes(100).replace({"death": other}), event="how=relapse")
+
+
+def test_an_entry_on_another_scale_is_refused_and_not_taken_for_the_time():
+    with pytest.raises(ValueError, match="entry 'age' is later than the follow-up time 'years'"):
+        fs.load_table(outcomes(50).assign(age=70.0), "years", event="how=relapse", entry="age")
+
+
+def test_a_second_cohort_checks_the_risks():
+    frame = outcomes(1600)
+    facts = quick_study(frame[:800], event="how=relapse", horizon=5, test=frame[800:]).findings.test.in_units
+    assert facts["predicted_risk"] == pytest.approx(facts["observed_risk"], abs=0.05) and facts["brier_score"] < 0.2
+
+
+@pytest.mark.parametrize("rule", [{"top": 0.15}, {"sensitivity": 0.9}, {"prevalence": 0.1}])
+def test_a_rule_works_with_numbers_as_classes_and_without_signal(rule, tmp_path):
+    frame = customers(200, 0).assign(y=lambda rows: (rows.y == "buys").astype(int))
+    quick_study(frame, **rule).save(tmp_path)
+    assert (tmp_path / "figures/gains.svg").exists()
+    assert quick_study(frame.drop(columns=["a", "b"]), **rule).verdict == "no_signal"
+
+
+@pytest.mark.parametrize("rule, measure", [("top", "flagged"), ("sensitivity", "sensitivity")])
+def test_the_page_describes_the_saved_rule_of_a_model_with_ties(rule, measure):
+    frame = customers(1000, 0).assign(a=lambda rows: rows.a > 0.3)[["a", "y"]]
+    study = quick_study(frame, model="score", **{rule: 0.15 if rule == "top" else 0.9})
+    flagged = study.predict(frame)["prediction"] == "buys"
+    reached = (flagged if rule == "top" else flagged[frame.y == "buys"]).mean()
+    assert study.summary["rule"][measure]["score"] == pytest.approx(reached, abs=0.01)
+    assert f"that share was {reached:.0%}" in repr(study)
+
+
+def test_truth_values_may_come_back_as_floats():
+    study = quick_study(customers(300, 0).assign(a=lambda rows: rows.a > 0), keep="a", max_features=1)
+    with pytest.warns(match="missing"):
+        as_floats = study.predict(pd.DataFrame({"a": [1.0, 0.0, np.nan]}))
+    assert as_floats[:2].equals(study.predict(pd.DataFrame({"a": [True, False]})))
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_the_weekday_of_a_date_with_a_zone_is_the_local_one(as_text):
+    days = pd.date_range("2021-01-04", periods=300, tz="Europe/Berlin")
+    load = 5 * (days.day_of_week == 0) + np.random.default_rng(0).normal(size=300)
+    study = quick_study(pd.DataFrame({"day": days.astype(str) if as_text else days, "x": load[::-1] % 1, "load": load}))
+    assert study.findings.tables["formula"].set_index("when")["value"][["Sunday", "Monday"]].diff().iloc[1] > 4
+    for monday in (days[:1], ["2021-01-04"], ["2021-01-04 23:30"]):
+        assert study.predict(pd.DataFrame({"day": monday, "x": 0.5}))["prediction"].item() > 4
+
+
+def test_a_fold_without_a_model_still_counts_in_the_brier_score(reference_data):
+    study = quick_study(reference_data / "lung.csv", "time", event="status", model="auto")
+    rows = study.evaluation.predictions.query("selector == 'the selection'")
+    assert rows["risk"].between(0, 1).all() and study.findings.in_units["unranked"] > 0

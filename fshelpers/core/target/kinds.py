@@ -11,6 +11,9 @@ from fshelpers.core.risk_table import RiskTable
 from fshelpers.core.target.outliers import find_outliers
 from fshelpers.core.target.positive import default_positive, find_positive
 
+COARSE = 0.05
+ENOUGH_AT_RISK = 20
+
 
 @dataclass(frozen=True)
 class Target:
@@ -193,6 +196,27 @@ class Survival(Target):
     def followed(self) -> np.ndarray:
         """How long each row was watched."""
         return self.time if self.entry is None else self.time - self.entry
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether an event usually shares its time with a fair part of the rows at risk, as in whole years."""
+        table = RiskTable(self.time, entry=self.entry)
+        events = table.leaving(self.event)
+        return bool(events @ ((events - 1) / table.at_risk(np.ones(len(self.time)))) > COARSE * events.sum())
+
+    def without_early_events(self) -> Self:
+        """With late entry, the events count as censoring until enough rows are at risk.
+
+        One event among the first two or three rows would otherwise decide every absolute risk.
+        """
+        if self.entry is None:
+            return self
+        table = RiskTable(self.time, entry=self.entry)
+        at_risk = table.at_risk(np.ones(len(self.time)))
+        counts = table.last >= np.argmax(at_risk >= min(ENOUGH_AT_RISK, at_risk.max() / 2))
+        return self.of(
+            self.time, self.event & counts, self.entry, None if self.competing is None else self.competing & counts
+        )
 
     @property
     def ended(self) -> np.ndarray:

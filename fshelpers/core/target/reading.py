@@ -124,12 +124,17 @@ def read_survival(frame: pd.DataFrame) -> Survival:
     if entered:
         entry, entry_name = entered[0]
         if late := int((entry > time).sum()):
-            raise ValueError(
-                f"The entry {entry_name!r} is later than the follow-up time {name!r} in {plural(late, 'row')}. "
-                "Both must count from the same origin, such as birth or diagnosis. Correct or drop those rows."
-            )
+            raise ValueError(late_entry_message(entry_name, name, late))
         entry = np.minimum(entry, np.nextafter(time, -np.inf))  # a row is at risk at its own end
     return Survival.of(time, event, entry, competing[0] if competing else None)
+
+
+def late_entry_message(entry: object, time: object, rows: int) -> str:
+    """Why some rows cannot be right."""
+    return (
+        f"The entry {entry!r} is later than the follow-up time {time!r} in {plural(rows, 'row')}. "
+        "Both must count from the same origin, such as birth or diagnosis. Correct or drop those rows."
+    )
 
 
 def _as_times(column: pd.Series) -> np.ndarray:

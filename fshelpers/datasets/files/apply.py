@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone
+from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone, zone_of
 from fshelpers.datasets.files.formats.stored_times import from_stata
 from fshelpers.datasets.files.labels import LabelFinder, folded, is_numeral
 from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS, is_gap, is_in_unit, leading_number, parse_clock
@@ -126,6 +126,15 @@ def _without_missing(reading: ColumnReading, numbers: np.ndarray, stored: np.nda
 
 
 def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
+    parsed = _as_written_or_in_utc(reading, written)
+    if reading.zone and not zone_of(written):
+        local = pd.DatetimeIndex(parsed.values)
+        local = local.tz_localize(reading.zone, ambiguous=np.ones(len(local), bool), nonexistent="shift_forward")
+        parsed.values = local.tz_convert(None)
+    return parsed
+
+
+def _as_written_or_in_utc(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     if written.dtype_kind == "M":
         return Parsed(without_zone(written.cells))
     texts = _unmarked(reading, written)

@@ -13,6 +13,7 @@ from fshelpers.datasets.files.codes import (
     with_classes_as_given,
     with_value_labels,
 )
+from fshelpers.datasets.files.dates import zone_of
 from fshelpers.datasets.files.identifiers import may_be_codes, recognise
 from fshelpers.datasets.files.infer import Column, Inference
 from fshelpers.datasets.files.numbers import decimal_marks_for
@@ -78,7 +79,9 @@ def read_column(table: Sheet, choices: Choices, position: int, cells: Cells, row
         if role is not None:
             raise ValueError(f"Column {name!r}, given as {role}, is empty. Choose another.")
         return Column(given, None, "empty", "It holds no values.")
-    if not declared.value_labels or column.kind == "date":
+    if column.kind == "date":
+        return replace(column, reading=replace(column.reading, zone=zone_of(written)))
+    if not declared.value_labels:
         return column
     column = replace(column, reading=replace(column.reading, value_labels=tuple(value_labels.items())))
     keeps_codes = (

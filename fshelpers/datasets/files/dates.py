@@ -1,10 +1,14 @@
 """Dates as people write them."""
 
 import re
-from typing import TypeAlias
+from datetime import timedelta, timezone
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
+
+if TYPE_CHECKING:
+    from fshelpers.datasets.files.written import WrittenColumn
 
 # Dates under each `day_first`, or under None alone if that makes no difference.
 DatesByOrder: TypeAlias = dict[bool | None, pd.DatetimeIndex]
@@ -27,6 +31,7 @@ _CLOCK = re.compile(
 _FORMS = ["%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y", "%b %y"]
 _BY_ORDER = {True: ["%d %m %Y", "%d %m %y"], False: ["%m %d %Y", "%m %d %y"]}
 NAMED_AS_DATE = re.compile(r"(?<![a-z])(?<!to[ _-])date(?![a-z])", re.IGNORECASE)
+_ZONED = re.compile(r":\d\d(?:[.,]\d+)? ?(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?)$", re.IGNORECASE)
 
 
 def look_like_dates(texts: list[str]) -> bool:
@@ -74,6 +79,18 @@ def without_zone(cells: pd.Series) -> pd.DatetimeIndex:
     """Typed times, in UTC if they have a zone: local time runs backwards when the clocks change."""
     times = pd.DatetimeIndex(cells)
     return times if times.tz is None else times.tz_convert(None)
+
+
+def zone_of(written: "WrittenColumn") -> str:
+    """The zone of typed times, or the largest offset of written ones, by which no midnight falls on the day before."""
+    if written.dtype_kind == "M":
+        zone = pd.DatetimeIndex(written.cells).tz
+        offset = None if zone is None else zone.utcoffset(None)
+        return "" if zone is None else str(zone) if offset is None else str(timezone(offset))
+    zoned = [text for text in written.texts[:: len(written.texts) // 200 + 1] if _ZONED.search(text)]
+    offsets = [_ZONED.search(text).groups("0") for text in zoned]  # type: ignore[union-attr]
+    minutes = [int(f"{sign}1") * (60 * int(hours) + int(rest)) for sign, hours, rest in offsets]
+    return str(timezone(timedelta(minutes=max(minutes)))) if minutes else ""
 
 
 def _plain(day: str) -> str:

@@ -154,6 +154,6 @@ def _family(texts: Iterable[str]) -> dict[str, str]:
 
 def _key(text: str, family: dict[str, str]) -> str:
     """What the spellings of one label have in common."""
-    if folded(text) in family:
-        return family[folded(text)]
+    if (word := plain_digits(folded(text))) in family:
+        return family[word]
     return _without_stop(text) if _ALLELES.fullmatch(_without_stop(text)) else folded(text)

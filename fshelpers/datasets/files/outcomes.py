@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.messages import some_of
+from fshelpers.core.target.reading import late_entry_message
 from fshelpers.datasets.files.codes import as_labels, codes_of
 from fshelpers.datasets.files.infer import Column
 from fshelpers.datasets.files.labels import LabelFinder
@@ -22,7 +23,10 @@ _NAMED_AS_CENSORED = re.compile(
     r"|^(0|c|no|none|false|well|healthy)$|^no[ _]",
     re.IGNORECASE,
 )
-_NAMED_AS_COMPETING = re.compile(r"dea[dt]|died|deceased|transplant|relapse|recur|progress|compet|^\d+$", re.IGNORECASE)
+_NAMED_AS_COMPETING = re.compile(
+    r"dea[dt]|died|deceased|transplant|relapse|recur|progress|compet|^[1-8]$", re.IGNORECASE
+)
+_NEGATED = re.compile(r"\bno[nt]\b|^non(?!e$)", re.IGNORECASE)
 _PLAIN_CODINGS = {"1": ["0", "1"], "true": ["false", "true"]}
 
 
@@ -39,6 +43,8 @@ def target_of(reading: Reading, values: Mapping[str, Values], index: pd.Index) -
     columns = {reading.event: happened}
     if reading.competing:
         columns[f"{reading.event} ({COMPETING})"] = ended.isin(reading.competing)
+    if reading.entry is not None and (late := int((values[reading.entry] > values[reading.target]).sum())):
+        raise ValueError(late_entry_message(reading.entry, reading.target, late))
     times = [reading.target] if reading.entry is None else [reading.entry, reading.target]
     return pd.DataFrame(columns | {name: values[name].astype(float) for name in times}, index=index)
 
@@ -76,14 +82,17 @@ def read_event(
 def censored_levels(column: Column, events: list[str], typed: str | None, value_labels: dict[str, str]) -> list[str]:
     """Among several other outcomes, those that mean censoring: as the user `typed` them, or as they are named.
 
-    There are none if any of the others is named neither as censoring nor as an event.
+    There are none if any of the others is named as both censoring and an event, or as neither.
     """
     levels = list(column.labels.categories)
     others = [level for level in levels if level not in events]
     if typed is None:
         words = {level: value_labels.get(level, level) for level in others}
         named = [level for level, word in words.items() if _NAMED_AS_CENSORED.search(word)]
-        is_clear = all(_NAMED_AS_COMPETING.search(word) for level, word in words.items() if level not in named)
+        is_clear = all(
+            bool(_NAMED_AS_COMPETING.search(word)) != (level in named) and not _NEGATED.search(word)
+            for level, word in words.items()
+        )
         return named if is_clear and len(others) > 1 else []
     name = column.reading.name
     censored = _levels_meant("censored", name, typed, levels, value_labels, [repr(level) for level in levels])

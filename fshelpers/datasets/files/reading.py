@@ -67,6 +67,8 @@ class ColumnReading:
         The display format of Stata's weeks, months, quarters or half years, which an export may hold as numbers.
     rare_marks : tuple of str
         The labels among `declared_missing` that too few rows held for a saved study to record them.
+    zone : str
+        The time zone of dates that had one. They are held in UTC, and a later one without a zone is in this one.
     """
 
     name: str
@@ -90,6 +92,7 @@ class ColumnReading:
     case_sensitive: tuple[str, ...] = ()
     period: str = ""
     rare_marks: tuple[str, ...] = ()
+    zone: str = ""
 
     @property
     def values_are_codes(self) -> bool:
@@ -257,8 +260,9 @@ def as_frame(data: Dataset) -> pd.DataFrame:
 
 
 def _outcome_frame(y: pd.DataFrame) -> pd.DataFrame:
-    """A time to an event as a file has it, with any competing events in the event's own column."""
+    """As a file has it: the event, with any competing ones in its column, then any entry, and the time."""
     flags = y.select_dtypes("bool")
+    y = y[[*flags.columns, *y.drop(columns=flags.columns).mean().sort_values(kind="stable").index]]
     if flags.shape[1] < 2:
         return y
     event, competing = flags.columns

@@ -7,6 +7,7 @@ import numpy as np
 from fshelpers.core.messages import listed
 from fshelpers.core.target import Survival, Target
 from fshelpers.datasets.dataset import Dataset
+from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks.trap import Trap, flag
 
 CHANCE = 1e-9
@@ -49,7 +50,7 @@ def _unnamed_entry(data: Dataset, target: Survival) -> list[Trap]:
         before = np.searchsorted(ends, known) / len(ends)
         if before.mean() >= LEAST_OVERLAP and np.prod(1 - before) < CHANCE:
             asks = before.mean() >= EVIDENT_OVERLAP or bool(NAMED_AS_ENTRY.search(str(name)))
-            message = _question_on_entry(str(name), str(data.y.columns[-1]))
+            message = _question_on_entry(str(name), str(reading_of(data).target))
             traps.append(Trap("survival" if asks else "late_entry", (str(name),), message, mild=not asks))
     return traps
 

@@ -14,6 +14,7 @@ from fshelpers.datasets.calendar import PARTS
 from fshelpers.datasets.files.labels import case_sensitive, is_numeral, short_forms
 from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS
 from fshelpers.datasets.files.reading import ColumnReading
+from fshelpers.datasets.files.sheet import tidy
 from fshelpers.report import sentences
 from fshelpers.report.findings import Findings
 from fshelpers.report.formula import Formula, formula_of
@@ -91,21 +92,23 @@ def _input(model: Model, feature: str, labels: list[Any] | None) -> Input:
         blanks = sorted(GAPS_AMONG_NUMBERS | {mark.lower() for mark in marks})
         sentinels = [*((code, code) for code in sorted(codes)), *reading.missing_ranges]
         return Input(feature, "date" if reading.kind == "date" else "number", blanks, sentinels, {}, unit=reading.unit)
-    spellings = _spellings(labels, reading)
     gaps = (GAPS_AMONG_NUMBERS if reading.coded else GAPS) - {str(label).lower() for label in reading.labels}
     blanks = sorted(gaps | {mark.lower() for mark in marks} | set(map(str, codes)))
     exact = reading.exact or bool(reading.case_sensitive or case_sensitive([*map(str, labels)]))
-    return Input(feature, "label", blanks, [], spellings, exact)
+    return Input(feature, "label", blanks, [], _spellings(labels, reading, exact), exact)
 
 
-def _spellings(labels: list[Any], reading: ColumnReading) -> dict[str, int]:
+def _spellings(labels: list[Any], reading: ColumnReading, exact: bool) -> dict[str, int]:
     """Each label as it is written; then as a database may hold it: as its code, as 20.0 for 20, or as 1 for true."""
-    spellings = {str(label).strip(): place for place, label in enumerate(labels)}
+    spellings = {tidy(str(label)): place for place, label in enumerate(labels)}
     others = {} if reading.keeps_codes else dict(reading.value_labels)
     for other, label in (others | short_forms(spellings)).items():
         if label in spellings:
             spellings.setdefault(other, spellings[label])
     for text, place in list(spellings.items()):
+        if not (text.isascii() or exact):  # SQLite knows the case of English letters alone
+            for other in (text.lower(), text.upper()):
+                spellings.setdefault(other, place)
         if is_numeral(text):
             plain = plain_spelling(text)
             for other in (plain, plain if "." in plain else f"{plain}.0"):

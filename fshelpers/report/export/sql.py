@@ -16,6 +16,7 @@ from fshelpers.report.formula.terms import LabelTerm, NumberTerm, Sum
 DIALECTS = ("bigquery", "databricks", "duckdb", "mysql", "postgres", "redshift", "snowflake", "spark", "sqlite", "tsql")
 # These would paste each stage into the next, and so compute a sum again wherever it is used.
 NEED_MATERIALISING = (None, "postgres", "sqlite")
+SPARE_SPACES = ("\t", "\u00a0", "    ", "  ", "  ")  # each becomes one space in turn
 ROWS = "given"
 DAYS = "DATE_DIFF('day', CAST('1970-01-01' AS DATE), CAST(:date AS DATE))"
 CLOCK = "EXTRACT({} FROM CAST(:date AS TIMESTAMP))"
@@ -111,9 +112,13 @@ def _case(branches: Iterable[tuple[Node, Node]], otherwise: Node) -> Node:
 def _read(source: Input, dialect: str | None) -> Node:
     """A number or a trimmed text, or NULL. A column of text may hold numbers, as it does after a CSV import."""
     column = _given(source.column)
+    value: Node
     missing: list[Node] = [exp.Lower(this=_text(column)).isin(*map(exp.Literal.string, source.blanks))]
     if source.kind == "label":
-        value = _text(column)
+        value = exp.cast(column, "text")
+        for spaces in SPARE_SPACES:
+            value = exp.Anonymous(this="REPLACE", expressions=[value, *map(exp.Literal.string, (spaces, " "))])
+        value = exp.Trim(this=value)
     elif source.kind == "number":
         value = exp.cast(column, "double")
         missing += [value.between(_number(low), _number(high)) for low, high in source.sentinels]

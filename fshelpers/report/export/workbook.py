@@ -103,7 +103,8 @@ class _Working:
         (blanks,) = self.tables.add(f"{source.column}: missing values", {"text": marks})
         is_blank = f'OR(TRIM({cell})="",SUMPRODUCT(--EXACT({blanks},LOWER(TRIM({cell}))))>0)'
         number = f"IF(ISTEXT({cell}),VALUE({cell}),{cell}+0)"
-        value = f"TRIM({cell})" if source.kind == "label" else OF_A_DATE.get(source.kind, "{}").format(number)
+        text = f'TRIM(SUBSTITUTE(SUBSTITUTE({cell},CHAR(9)," "),"\u00a0"," "))'
+        value = text if source.kind == "label" else OF_A_DATE.get(source.kind, "{}").format(number)
         for low, high in source.sentinels:
             value = f'IF(AND({number}>={_number(low)},{number}<={_number(high)}),"",{value})'
         return f'IF(ISERROR({cell}),"",IF({is_blank},"",{value}))'

@@ -15,6 +15,7 @@ from fshelpers.report.formula.terms import LabelTerm, NumberTerm, Term
 COLUMNS = ["sum", "feature", "when", "adds", "knot", "value", "slope"]
 INTERCEPT = "(intercept)"
 MOST_TOTALS = 200
+ROUNDING = 1e-12
 
 
 class _Text(NamedTuple):
@@ -72,7 +73,9 @@ def formula_text(formula: Formula) -> str:
 
 def digits(value: float) -> str:
     """To six significant digits, which is enough to compute with."""
-    return np.format_float_positional(round(value, 12) + 0.0, 6, unique=False, fractional=False, trim="-")
+    if 0 < abs(value) < 1e-6:
+        return f"{value:.6g}"
+    return np.format_float_positional(value + 0.0, 6, unique=False, fractional=False, trim="-")
 
 
 def _is_score(formula: Formula) -> bool:
@@ -81,11 +84,12 @@ def _is_score(formula: Formula) -> bool:
 
 def _rows(term: Term) -> Iterator[tuple[str, str, float, float, float]]:
     def adding(when: str, value: float, knot: float = np.nan) -> tuple[str, str, float, float, float]:
+        value = value if abs(value) > ROUNDING * np.abs(term.values).max(initial=0) else 0.0
         return when, digits(value), knot, value, np.nan
 
     if isinstance(term, LabelTerm):
         yield from (adding(text, term.values[place]) for place, text in term.in_order)
-        if np.isclose(term.other, term.missing):
+        if np.isclose(term.other, term.missing, atol=0):
             yield adding("(other or missing)", term.other)
         else:
             yield from (adding("(any other)", term.other), adding("(missing)", term.missing))

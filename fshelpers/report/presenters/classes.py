@@ -27,6 +27,8 @@ RULES = {
     "top": "so as to flag the likeliest {share} of the rows",
     "sensitivity": "so as to find {share} of the positives",
 }
+MEASURES = {"top": "flagged", "sensitivity": "sensitivity"}
+FAR = 0.25
 MOST_PROFILED_CLASSES = 6
 MOST_STRAYS = 0.1  # of a second cohort, in classes that training left out as too rare
 
@@ -46,7 +48,9 @@ class ClassPresenter(Presenter[Classes]):
             return rows
         positive = positive_class(target)
         weights = use.rule.population_weights((rows["truth"] == positive).to_numpy(), rows["weight"].to_numpy())
-        return rows.assign(prediction=rows["decision"], weight=weights, **{probability_column(positive): rows["risk"]})
+        assert target.positive is not None
+        decided = target.class_labels[np.where(rows["risk"] >= rows["threshold"], target.positive, 1 - target.positive)]
+        return rows.assign(prediction=decided, weight=weights, **{probability_column(positive): rows["risk"]})
 
     def in_units(self, rows: pd.DataFrame, target: Classes) -> dict[str, float]:
         rows = rows[rows["weight"] > 0]
@@ -112,6 +116,11 @@ class ClassPresenter(Presenter[Classes]):
         setting = found.setting
         why = RULES[setting.rule].format(share=exact_percent(setting.rule_value or 0), metric=_threshold_for(setting))
         text = f"The model predicts {setting.positive} from a probability of {exact_percent(found.threshold)}, {why}."
+        if setting.rule in MEASURES and "decision" in found.tables:
+            reached = found.tables["decision"].set_index("measure").loc[MEASURES[setting.rule], "value"]
+            asked = setting.rule_value or 0
+            if abs(reached - asked) > FAR * min(asked, 1 - asked):
+                text += f" On held-out rows that share was {percent(reached)}."
         if setting.prevalence is None:
             return text
         share = exact_percent(setting.prevalence)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaincinv
 
+from fshelpers.core.messages import plural
 from fshelpers.core.target import Survival
 from fshelpers.core.target.reading import read_survival
 from fshelpers.evaluation.use import Use
@@ -26,11 +27,13 @@ class SurvivalPresenter(Presenter[Survival]):
         return {"events": int(target.event.sum())}
 
     def nested_facts(self, rows: pd.DataFrame, baseline: pd.DataFrame, target: Survival) -> dict[str, float]:
-        """`unranked` counts the rows that only folds without a model predicted."""
-        return {"unranked": float(rows["row"].nunique() - _ranked(rows)["row"].nunique())}
+        """`unranked` counts the rows that only folds without a model predicted, and `early` the events left out."""
+        early = target.ended.sum() - target.without_early_events().ended.sum()
+        return {"unranked": float(rows["row"].nunique() - _ranked(rows)["row"].nunique()), "early": float(early)}
 
     def performance_tables(self, rows: pd.DataFrame, target: Survival, use: Use) -> dict[str, pd.DataFrame]:
         """Each fold has a model of its own, so without probabilities the risks are ranks within their fold."""
+        target = target.without_early_events()
         if use.horizon is None:
             rows = rows.assign(risk=rows.groupby("fold")["prediction"].rank(pct=True))
         each = _ranked(rows).groupby("row")[["risk", "weight"]].mean()
@@ -74,6 +77,10 @@ class SurvivalPresenter(Presenter[Survival]):
             said.append("That risk is a cumulative incidence: a row that has a competing event first does not count.")
         if setting.entry is not None:
             said.append(f"It is that of a row followed from the earliest {setting.entry}, whatever its own.")
+        if early := int(found.in_units.get("early", 0)):
+            said.append(
+                f"It leaves out the first {plural(early, 'event')}, when too few rows were at risk to tell a rate."
+            )
         return " ".join(said)
 
     def profile_axis(self, setting: Setting) -> str:
