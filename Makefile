@@ -28,7 +28,7 @@ example: $(READY)  ## The manual's example report, and its picture in the README
 	cp out/example/report.html docs/example/report.html
 	chromium --headless --hide-scrollbars --window-size=1100,740 --screenshot=docs/images/report.png docs/example/report.html
 
-bench: .venv/ready-bench $(PRAZNIK)  ## Every benchmark; ARGS=speed or ARGS=quality for those whose name holds that word
+bench: .venv/ready-bench .venv/fasterrisk $(PRAZNIK)  ## Every benchmark; ARGS=speed or ARGS=quality for those whose name holds that word
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 site: .venv/ready-site  ## The lessons, the manual and the API reference as static pages in site/, and without solutions in site/student/
@@ -42,6 +42,11 @@ wheel: $(READY)
 $(READY): pyproject.toml
 	$(if $(wildcard .venv/pyvenv.cfg),,$(PYTHON) -m venv .venv)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[pima,dask,test]"
+	@echo ready > $@
+
+# It pins old versions of NumPy and others, which it does not need.
+.venv/fasterrisk: | $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps fasterrisk==0.1.10
 	@echo ready > $@
 
 .venv/praznik: | $(READY)

@@ -149,7 +149,7 @@ def _prior_scales(rows: TrainingRows, bend_of: np.ndarray) -> np.ndarray:
 
     The lines are group 0 of `bend_of`, and the waves of each curve are a group of their own.
     """
-    Y, precision = task_of(rows.target).working_response(rows)
+    Y, precision = task_of(rows.target).response_beyond_lines(rows.with_columns(np.flatnonzero(bend_of == 0)))
     weights = rows.weights * precision
     X, Y = (np.sqrt(weights)[:, None] * (part - np.average(part, axis=0, weights=weights)) for part in (rows.X, Y))
     gram, moments, total = X.T @ X, X.T @ Y, max(float((Y**2).sum()), np.finfo(float).tiny)
@@ -159,6 +159,7 @@ def _prior_scales(rows: TrainingRows, bend_of: np.ndarray) -> np.ndarray:
         inverse = cho_solve(cho_factor(gram + np.diag(1 / ratios[bend_of])), np.eye(len(gram)))
         coefficients = inverse @ moments
         noise = max(total - np.vdot(coefficients, moments), 1e-6 * total) / len(X)
+        noise = 1.0 if np.ptp(precision) else noise  # precisions that differ come from a likelihood
         determined = np.bincount(bend_of, 1 - np.diag(inverse) / ratios[bend_of])
         squares = np.bincount(bend_of, (coefficients**2).sum(axis=1)) / noise
         ratios = (squares + TRUST_IN_USUAL * usual * ratios[0]) / (determined + TRUST_IN_USUAL)

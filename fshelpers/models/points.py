@@ -4,19 +4,22 @@ The bands and the points copy the additive model, not the rows. Its curves are a
 not chase the noise, as it does when it is sought in the target itself.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.encoder import Coding
 from fshelpers.core.round_numbers import range_of, roundest
 from fshelpers.models.additive import Additive, fit_additive
+from fshelpers.models.calibration import for_each_class
 from fshelpers.models.rows import TrainingRows
 
 MOST_ROWS = 10_000
 MOST_COLUMNS = 200
+LEAST_DOUBT = 0.01
 MOST_BANDS = 7
 LEAST_SHARE_OF_A_BAND = 0.03
 LEAST_GAIN = 0.002  # of the variance of the additive model's outputs, for one more cut-off
@@ -74,6 +77,9 @@ def fit_points(rows: TrainingRows) -> Points:
     rows = rows.at_most(MOST_ROWS)
     coding = rows.coding or Coding.unchanged(rows.X.shape[1])
     outputs = smooth.outputs(rows.X)
+    if rows.target.is_class:  # an error in the log-odds matters little where the class is sure
+        probabilities = softmax(for_each_class(outputs), axis=1)
+        rows = replace(rows, weights=rows.weights * (LEAST_DOUBT + (probabilities * (1 - probabilities)).sum(axis=1)))
     curves = {curve.column: curve for curve in smooth.curves}
     least_gain = LEAST_GAIN * _variance(outputs, rows.weights) * rows.weights.sum()
     steps = []

@@ -7,10 +7,15 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import fshelpers as fs
+from fshelpers.core.design import Design
 from fshelpers.core.encoder import fit_encoder
 from fshelpers.core.table import as_table
+from fshelpers.models.learners import as_learner
+from fshelpers.models.learners.plain import plainest
+from fshelpers.models.metrics import read_metric
 from fshelpers.models.predictor import Predictor
 from fshelpers.models.reasons import contributions
+from fshelpers.selection.scorer import SubsetScorer
 
 
 def table(rows, seed=0):
@@ -102,3 +107,15 @@ def test_the_contributions_of_two_features_are_their_shapley_values(model):
     both, only_a, only_b, none = (predictor.predict(X.assign(**mean[list(gone)])) for gone in ("", "b", "a", "ab"))
     expected = np.c_[only_a - none + both - only_b, only_b - none + both - only_a] / 2
     assert contributions(predictor, X) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_model_that_fails_wildly_on_one_row_is_not_level_with_another():
+    X, _ = table(300)
+    design = Design.read(X, X.a)
+    inner = SubsetScorer.of(
+        as_learner("auto"), design, read_metric("r2", design.target), np.random.RandomState(0)
+    ).inner
+    good = [fold.test.target.matrix() + 0.3 for fold in inner.folds]
+    wild = [outputs - 0.03 for outputs in good]
+    wild[0][0] += 5
+    assert plainest(inner, [wild, good], [0 * outputs for outputs in good]) == 1

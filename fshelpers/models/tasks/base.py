@@ -100,6 +100,10 @@ class Task(ABC):
         """Outputs, and a precision for each row, whose least-squares fit stands in for a model of the target."""
         return rows.Y, np.ones(len(rows.X))
 
+    def response_beyond_lines(self, lines: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
+        """As `working_response`, on a scale on which the linear model of these rows is straight."""
+        return self.working_response(lines)
+
     def fit_constant(self, rows: TrainingRows) -> Linear:
         """The dummy baseline, as a linear model without slopes."""
         flat = np.zeros((rows.X.shape[1], rows.Y.shape[1]))

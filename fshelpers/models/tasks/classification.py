@@ -1,9 +1,10 @@
 """Predicting classes."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from fshelpers.networks.base import Network
 
 FEW_ROWS = 5
+LEAST_PRECISION = 0.005
 ABSENT = -20.0  # the log-odds of a class that the training rows lack
 SHRINKAGE = 0.01  # of a probability toward the baseline's, so that one sure mistake cannot outweigh all other rows
 WEIGHS_CLASSES_EQUALLY = ("balanced_accuracy", "f1", "f1_macro", "recall_macro", "roc_auc", "matthews_corrcoef")
@@ -91,6 +93,15 @@ class Classification(Task):
     def informative_share(self, target: Target) -> float:
         commonest = max(np.bincount(target.values).max() / len(target.values), 0.5)
         return 4 * commonest * (1 - commonest)
+
+    def response_beyond_lines(self, lines: TrainingRows) -> tuple[np.ndarray, np.ndarray]:
+        """Of two classes, the likelihood's quadratic approximation. An indicator would bend wherever it is sure."""
+        if lines.target.n_classes != 2:
+            return super().response_beyond_lines(lines)
+        log_odds = self.fit_linear(replace(lines, draft=True)).outputs(lines.X)
+        probability = expit(log_odds)
+        precision = np.maximum(probability * (1 - probability), LEAST_PRECISION)
+        return log_odds + (lines.Y - probability) / precision, precision[:, 0]
 
     def fit_constant(self, rows: TrainingRows) -> Linear:
         rates = np.average(rows.target.matrix(), axis=0, weights=rows.weights)

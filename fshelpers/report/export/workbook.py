@@ -30,9 +30,9 @@ def as_workbook(handover: Handover) -> bytes:
     """The sheet Predictions has the inputs, the results and the working, and Model the numbers."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        predictions, model, about = map(book.add_worksheet, ("Predictions", "Model", "About"))
+        predictions, model, marks, about = map(book.add_worksheet, ("Predictions", "Model", "Missing", "About"))
         given = list(dict.fromkeys([*handover.model.reading.identifiers, *handover.model.columns]))
-        working = _Working(handover, given, _Tables(book, model))
+        working = _Working(handover, given, _Tables(book, model), _Tables(book, marks))
         _write_rows(book, predictions, handover, given, working.columns)
         about.set_column(0, 0, 110)
         about.write_string(0, 0, handover.title, book.add_format({"bold": True, "font_size": 14}))
@@ -42,7 +42,7 @@ def as_workbook(handover: Handover) -> bytes:
 
 
 class _Tables:
-    """The sheet Model: small tables, one below another."""
+    """A sheet of small tables, one below another."""
 
     def __init__(self, book: Any, sheet: Any) -> None:
         self.sheet = sheet
@@ -59,7 +59,7 @@ class _Tables:
             for row, cell in enumerate(cells, start=top):
                 write = self.sheet.write_string if isinstance(cell, str) else self.sheet.write_number
                 write(row, place, cell)
-            ranges.append(f"Model!{xl_range_abs(top, place, top + len(cells) - 1, place)}")
+            ranges.append(f"{self.sheet.name}!{xl_range_abs(top, place, top + len(cells) - 1, place)}")
             self.row = max(self.row, top + len(cells) + 1)
         return ranges
 
@@ -67,9 +67,10 @@ class _Tables:
 class _Working:
     """`columns` are the heading and the formula of each column after the `given` ones: the results first."""
 
-    def __init__(self, handover: Handover, given: list[str], tables: _Tables) -> None:
+    def __init__(self, handover: Handover, given: list[str], tables: _Tables, marks: _Tables) -> None:
         formula = handover.formula
         self.tables = tables
+        self.marks = marks
         self.start = len(given)
         self.columns = [(heading, "") for heading in formula.columns]
         cells = {}
@@ -100,7 +101,7 @@ class _Working:
     def _read(self, source: Input, cell: str) -> str:
         """A number or a trimmed text, and "" if it is missing. Text that is no number gives an error, as it should."""
         marks = [mark for mark in source.blanks if mark]
-        (blanks,) = self.tables.add(f"{source.column}: missing values", {"text": marks})
+        (blanks,) = self.marks.add(f"{source.column}: marks of a missing value", {"text": marks})
         is_blank = f'OR(TRIM({cell})="",SUMPRODUCT(--EXACT({blanks},LOWER(TRIM({cell}))))>0)'
         number = f"IF(ISTEXT({cell}),VALUE({cell}),{cell}+0)"
         text = f'TRIM(SUBSTITUTE(SUBSTITUTE({cell},CHAR(9)," "),"\u00a0"," "))'

@@ -28,7 +28,7 @@ RULES = {
     "sensitivity": "so as to find {share} of the positives",
 }
 MEASURES = {"top": "flagged", "sensitivity": "sensitivity"}
-FAR = 0.25
+FAR, LEAST_MISS = 0.25, 0.025  # for a share to be unlike the one that was asked for: relative, and absolute
 MOST_PROFILED_CLASSES = 6
 MOST_STRAYS = 0.1  # of a second cohort, in classes that training left out as too rare
 
@@ -119,7 +119,7 @@ class ClassPresenter(Presenter[Classes]):
         if setting.rule in MEASURES and "decision" in found.tables:
             reached = found.tables["decision"].set_index("measure").loc[MEASURES[setting.rule], "value"]
             asked = setting.rule_value or 0
-            if abs(reached - asked) > FAR * min(asked, 1 - asked):
+            if abs(reached - asked) > max(FAR * min(asked, 1 - asked), LEAST_MISS):
                 text += f" On held-out rows that share was {percent(reached)}."
         if setting.prevalence is None:
             return text
