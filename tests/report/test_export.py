@@ -169,7 +169,8 @@ return arguments[0].map(row => {
     for (const field of document.querySelectorAll("input, select")) {
         const text = row[field.name];
         const options = [...(field.options ?? [])];
-        field.value = options.length && text ? (options.find(one => one.text === text) ?? options.at(-1)).value : text;
+        const option = options.find(one => one.text === text || Number(one.text) === Number(text));  // 020 is 20
+        field.value = options.length && text ? (option ?? options.at(-1)).value : text;
         field.dispatchEvent(new Event("input", {bubbles: true}));
     }
     const outputs = [...document.querySelectorAll("output")];

@@ -27,8 +27,9 @@ def test_the_true_features_of_the_cohort_are_chosen_and_the_date_of_joining_is_n
 
 @pytest.mark.parametrize(("name", "ridge"), [("whas500", 0.769), ("GBSG2", 0.678)])
 def test_fewer_features_keep_up_with_ridge_cox_on_all(reference_data, name, ridge):
-    few, every = nested(load(reference_data, name), "auto", n_repeats=1, inner_folds=3)
-    assert every["score"] == pytest.approx(ridge, abs=0.015)
+    data = load(reference_data, name)
+    linear, (few, every) = (nested(data, model, n_repeats=1, inner_folds=3) for model in ("linear", "auto"))
+    assert linear[1]["score"] == pytest.approx(ridge, abs=0.015) and every["score"] > ridge - 0.015
     assert few["vs_all"] > -0.02 and few["size"] < 0.75 * every["size"]
 
 

@@ -5,7 +5,7 @@ from statsmodels.duration.hazard_regression import PHReg
 from fshelpers.core.target import Survival
 from fshelpers.stats import cox
 from fshelpers.stats.concordance import concordance
-from fshelpers.stats.partial_likelihood import PartialLikelihood
+from fshelpers.stats.partial_likelihood import PartialLikelihood, ties_for
 
 
 def trial(rows=200, columns=6, effects=(1.0, -0.7, 0.5), seed=0):
@@ -102,7 +102,7 @@ def test_the_penalty_shrinks_noise_as_the_formula_says():
     for seed in range(12):
         X, target = trial(600, 20, seed=seed)
         noise = X[:, 3:]
-        peer = PHReg(target.time, noise, target.event)
+        peer = PHReg(target.time, noise, target.event, ties=ties_for(target))
         unpenalised = peer.fit().params
         information = -peer.hessian(unpenalised)
         found = cox.fit_cox(noise, target)
