@@ -85,7 +85,11 @@ def calendar_features(data: Dataset, in_time: bool = False) -> list[CalendarFeat
 
 def with_calendar(data: Dataset, in_time: bool = False) -> Dataset:
     """The table with the weekday, the month and the hour of its dates as further features, as a study has them."""
-    features = calendar_features(data, in_time)
+    return with_features(data, calendar_features(data, in_time))
+
+
+def with_features(data: Dataset, features: list[CalendarFeature]) -> Dataset:
+    """The table with those parts of its dates."""
     if not features:
         return data
     added = {one.name: one.values(data.X if one.column in data.X else data.set_aside) for one in features}

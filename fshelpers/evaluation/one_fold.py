@@ -97,7 +97,8 @@ class _FoldWork:
             for model_name, learner in self.learners.items():
                 features = self.fold.usable(learner.model, offered)
                 fitted = self._fit(learner, features, self._tuned.get((model_name, frozenset(features))))
-                self._record({"fold": self.number, "selector": name, "model": model_name}, *fitted, features, 0.0)
+                run = {"fold": self.number, "selector": name, "model": model_name}
+                self.result.predictions.append(self._record(run, *fitted, features, 0.0))
         for row, key in self._waiting:
             row["score"] = self._scores[key]
 
@@ -105,10 +106,10 @@ class _FoldWork:
         learner, names = self.learners[run["model"]], self.fold.train.table.names
         features = self.fold.usable(learner.model, selection.features)
         model, X_test = self._fit(learner, features, selection.tuned_model(learner, features))
-        self._record(run, model, X_test, features, seconds)
+        answers = self._record(run, model, X_test, features, seconds)
         if self.use is not None and isinstance(selection, SearchResult):
-            answers = self.result.predictions.pop()
-            self.result.predictions.append(with_use(answers, self.use, selection, self.fold, model))
+            answers = with_use(answers, self.use, selection, self.fold, model)
+        self.result.predictions.append(answers)
         if self.permute:
             drops = permutation_drops(self.fold, model, X_test, features)
             self.result.importances.extend(run | {"feature": names[at], "drop": drop} for at, drop in drops.items())
@@ -155,10 +156,11 @@ class _FoldWork:
 
     def _record(
         self, run: dict[str, Any], model: Estimator, X_test: Matrix, features: np.ndarray, seconds: float
-    ) -> None:
+    ) -> pd.DataFrame:
+        """Note the score, and give the predictions."""
         score = self._scores[run["model"], self._varying(features)] = self.fold.score_fitted(model, X_test)
         self.result.scores.append(run | {"score": score, "size": len(features), "seconds": seconds})
-        self.result.predictions.append(pd.DataFrame(run | {"row": self.rows} | _answers(model, X_test, self.fold)))
+        return pd.DataFrame(run | {"row": self.rows} | _answers(model, X_test, self.fold))
 
     def _varying(self, features: np.ndarray) -> frozenset[int]:
         return frozenset(features[self.fold.train.table.varies[features]].tolist())

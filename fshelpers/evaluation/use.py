@@ -41,8 +41,7 @@ def choose_decision(rule: Rule, found: SearchResult, model: Estimator, X_train: 
     is_positive = target.values == target.positive
     weights = np.ones(design.n_rows) if design.weights is None else design.weights
     rate = float(np.average(is_positive, weights=weights))
-    second = model.threshold if isinstance(model, Blend) else 0.5
-    own = second if target.positive else 1 - second
+    own = model.threshold_of(target.positive) if isinstance(model, Blend) else 0.5
     risks = probabilities_of(model, X_train, target.class_labels)[:, target.positive]
     if len(np.unique(risks.round(12))) * ROWS_OF_A_TIE > len(risks):
         held_out = found.held_out()
@@ -52,7 +51,7 @@ def choose_decision(rule: Rule, found: SearchResult, model: Estimator, X_train: 
 
 
 def with_use(answers: pd.DataFrame, use: Use, found: SearchResult, fold: EncodedFold, model: Estimator) -> pd.DataFrame:
-    """A fold's predictions, with `low` and `high`, or with the `risk` and any `threshold` on it."""
+    """A fold's predictions, with `low` and `high`, or with the `risk`, and any `threshold` and `decision`."""
     target, features = fold.train.target, np.sort(found.features)
     X_train, X_test = fold.encoded(features)
     if isinstance(target, Numbers):
@@ -71,4 +70,5 @@ def with_use(answers: pd.DataFrame, use: Use, found: SearchResult, fold: Encoded
     assert isinstance(target, Classes) and target.positive is not None
     decision = choose_decision(use.rule, found, model, X_train)
     risk = decision.probabilities(answers[probability_column(target.classes[target.positive])].to_numpy())
-    return answers.assign(risk=risk, threshold=decision.threshold)
+    decided = target.class_labels[decision.codes_for(risk, target.positive)]
+    return answers.assign(risk=risk, threshold=decision.threshold, decision=decided)

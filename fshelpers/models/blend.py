@@ -80,16 +80,19 @@ class Blend(BaseEstimator):
             self.rates_[stray_classes(design.target.values)] = self.rates_.max()
         return self
 
-    @property
-    def threshold(self) -> float:
-        """Of two classes, the probability of the second above which it is predicted."""
-        return float(self.bars[1] / self.bars.sum())
+    def threshold_of(self, code: int) -> float:
+        """Of two classes, the probability above which the one at that position is predicted."""
+        return float(self.bars[code] / self.bars.sum())
+
+    def codes_for(self, probabilities: np.ndarray) -> np.ndarray:
+        """The position of the class that the decision rule gives each row of `predict_proba`."""
+        return (probabilities / self.bars).argmax(axis=1)
 
     def predict(self, X: Features) -> np.ndarray:
         """The class by the recipe's decision rule, the value, or the log hazard ratio."""
         if not self._task.has_probabilities:
             return self._mean(X)[:, 0]
-        return self.classes_[(self.predict_proba(X) / self.bars).argmax(axis=1)]
+        return self.classes_[self.codes_for(self.predict_proba(X))]
 
     @available_if(lambda self: self._task.has_probabilities)
     def predict_proba(self, X: Features) -> np.ndarray:

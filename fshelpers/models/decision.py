@@ -77,6 +77,10 @@ class Decision:
         """Those of the positive class in the population."""
         return expit(logit(of_the_model) + self.shift) if self.shift else of_the_model
 
+    def codes_for(self, risks: np.ndarray, positive: int) -> np.ndarray:
+        """The position of the class that each of those `probabilities` leads to, given that of the positive one."""
+        return np.where(risks >= self.threshold, positive, 1 - positive)
+
 
 def _log_odds(probability: np.ndarray) -> np.ndarray:
     return logit(np.clip(probability, NEAREST_TO_CERTAINTY, 1 - NEAREST_TO_CERTAINTY))

@@ -26,6 +26,7 @@ FROM_ZERO_TO_ONE = (
     "average_precision",
     "concordance",
 )
+WITHOUT_THRESHOLD = ("roc_auc", "average_precision", "neg_log_loss", "neg_brier", "d2_log_loss", "d2_brier", "top_k")
 OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard", "average_precision")
 # A rare class is reported once by the caller, instead of once in every fold.
 RARE_CLASS_WARNINGS = (

@@ -137,7 +137,7 @@ class Predictor(BaseEstimator):
         It is None for more classes, and for a user's estimator, which decides by its own rule.
         """
         decides = isinstance(self.model_, Blend) and len(getattr(self, "classes_", ())) == 2
-        return self.model_.threshold if decides else None
+        return self.model_.threshold_of(1) if decides else None
 
     def predict(self, X: Features) -> np.ndarray:
         """The class, the value, or for a time to an event the risk: higher is earlier."""
@@ -152,6 +152,14 @@ class Predictor(BaseEstimator):
     def classes_of(self, inputs: Any) -> np.ndarray:
         """As `predict`, from `model_inputs`."""
         return self.classes_[pd.Index(self._labels).get_indexer(np.ravel(self.model_.predict(inputs)))]
+
+    def predict_with_probabilities(self, X: Features) -> tuple[np.ndarray, np.ndarray]:
+        """The classes and their probabilities, for the price of one if the model is a named one."""
+        inputs = self.model_inputs(X)
+        probabilities = self.probabilities_of(inputs)
+        if not isinstance(self.model_, Blend):
+            return self.classes_of(inputs), probabilities
+        return self.classes_[self.model_.codes_for(probabilities)], probabilities
 
     def probabilities_of(self, inputs: Any) -> np.ndarray:
         """As `predict_proba`, from `model_inputs`."""

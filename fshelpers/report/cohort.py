@@ -55,7 +55,8 @@ def score_cohort(question: Question, model: Model) -> tuple[Cohort | None, list[
 def _score(question: Question, model: Model, rows: NewRows, truth: np.ndarray) -> Cohort:
     """With a bootstrap interval, over subjects if the table names them, or over blocks of a series."""
     target, metric = question.design.target, question.chosen_metric
-    predicted, as_used = (_predicted(one, rows, target) for one in (replace(model, decision=None), model))
+    as_used = _predicted(model, rows, target)
+    predicted = as_used if model.decision is None else _predicted(replace(model, decision=None), rows, target)
     weights = None if rows.weights is None else rows.weights.to_numpy()
     labels = target.class_labels if isinstance(target, Classes) else None
     fixed = _FixedPredictions(predicted, labels)

@@ -91,7 +91,7 @@ def _use(found: Findings) -> list[str]:
     if setting.entry is not None:
         parts.append(f"Each row entered the risk set at {setting.entry}.")
     if "decision" in found.tables and setting.rule in ("top", "sensitivity"):
-        parts.append("The decision threshold was set on inner cross-validation, and afresh in each outer fold.")
+        parts.append("The decision threshold was set on the training rows, and afresh in each outer fold.")
     if setting.prevalence is not None:
         parts.append(f"The log-odds were shifted to a prevalence of {exact_percent(setting.prevalence)}.")
     if "coverage" in found.tables:

@@ -68,6 +68,18 @@ class Model:
         """Such as ``risk_365``."""
         return f"risk_{self.horizon:.12g}"
 
+    @property
+    def positive(self) -> int:
+        """Of two classes, the position of the positive one."""
+        return self.predictor.classes_.tolist().index(self.predictor.positive_)
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability from which the positive class is predicted, if the model goes by one."""
+        if self.decision is not None:
+            return self.decision.threshold
+        return None if self.predictor.threshold_ is None else self.predictor.model_.threshold_of(self.positive)
+
     def with_features(self, rows: NewRows) -> NewRows:
         """The rows that were read, with the model's features in the place of its `columns`."""
         if not self.calendar:
@@ -142,15 +154,13 @@ class Model:
         return pd.DataFrame(columns, index=X.index)
 
     def _classes(self, predictor: Any, X: pd.DataFrame) -> dict[str, np.ndarray]:
-        inputs, classes = predictor.model_inputs(X), predictor.classes_
-        probabilities = predictor.probabilities_of(inputs)
-        if self.decision is None:
-            predictions = predictor.classes_of(inputs)
-        else:
-            positive = classes.tolist().index(predictor.positive_)
+        classes = predictor.classes_
+        predictions, probabilities = predictor.predict_with_probabilities(X)
+        if self.decision is not None:
+            positive = self.positive
             risk = self.decision.probabilities(probabilities[:, positive])
             probabilities = np.column_stack([1 - risk, risk] if positive else [risk, 1 - risk])
-            predictions = classes[np.where(risk >= self.decision.threshold, positive, 1 - positive)]
+            predictions = classes[self.decision.codes_for(risk, positive)]
         return {"prediction": predictions} | dict(zip(map(probability_column, classes), probabilities.T, strict=True))
 
     def refusals(self, X: pd.DataFrame) -> dict[Hashable, str]:

@@ -15,7 +15,7 @@ from fshelpers.core.design import Design
 from fshelpers.core.messages import check_choice, check_count, check_number
 from fshelpers.core.types import Estimator, FeatureNames
 from fshelpers.datasets.bundled import bundled_names, load_dataset
-from fshelpers.datasets.calendar import CalendarFeature, calendar_features, with_calendar
+from fshelpers.datasets.calendar import CalendarFeature, calendar_features, with_features
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.datasets.files import column_name, files_of, load_table
 from fshelpers.datasets.files.options import as_list
@@ -105,9 +105,8 @@ class Question:
 
     def with_calendar(self) -> Self:
         """The question with the weekday, the month and the hour of its dates as further candidates."""
-        in_time = self.time is not None
-        features = calendar_features(self.data, in_time)
-        return replace(self, data=with_calendar(self.data, in_time), calendar=features) if features else self
+        features = calendar_features(self.data, in_time=self.time is not None)
+        return replace(self, data=with_features(self.data, features), calendar=features) if features else self
 
     def with_remedy(self, kind: str, remedy: Remedy) -> Self:
         """The question as if the user had named the remedy. The source is read again only if its reading changes."""

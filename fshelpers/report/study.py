@@ -148,9 +148,6 @@ def _with_model(
     found: Findings, question: Question, selector: AutoSelector, model: Model, effects: pd.DataFrame
 ) -> Findings:
     """The findings, and what there is to say only if some features were kept."""
-    threshold = selector.threshold_
-    if threshold is not None and str(selector.classes_[0]) == found.setting.positive:
-        threshold = 1 - threshold
     return replace(
         found,
         tables=found.tables
@@ -159,7 +156,7 @@ def _with_model(
         model=selector.estimator_.description,
         model_is_saved=selector.search_settings.learner.is_named,
         rule=f"{selector.rule_} {TABLE_RULE}",
-        threshold=threshold if model.decision is None else model.decision.threshold,
+        threshold=model.threshold,
         recipe=recipe(question, found.selected),
     )
 

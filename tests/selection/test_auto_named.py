@@ -67,6 +67,16 @@ def test_the_threshold_is_stated_and_is_the_one_in_use(churn):
     np.testing.assert_array_equal(churn.predict(X) == "stayed", churn.predict_proba(X)[:, 1] > churn.threshold_)
 
 
+@pytest.mark.parametrize(("miss", "false_alarm", "low", "high"), [(1, 1, 0.4, 0.51), (4, 1, 0.2, 0.35)])
+def test_the_threshold_suits_a_scorer_of_the_users_own(miss, false_alarm, low, high):
+    def profit(model, X, y):
+        flagged, left = model.predict(X) == "left", y == "left"
+        return -np.mean(miss * (left & ~flagged) + false_alarm * (flagged & ~left))
+
+    selector = fs.AutoSelector("linear", profit).fit(*customers(3000)[:2])
+    assert low < 1 - selector.threshold_ < high
+
+
 def test_panels_name_their_features_and_mark_the_recommended_one(churn):
     panels = churn.panels_.set_index("size")
     assert [len(features) for features in panels["features"]] == panels.index.tolist() == list(range(1, 8))

@@ -15,6 +15,7 @@ from fshelpers.models.committee import FAMILIES
 from fshelpers.models.fold import EncodedFold
 from fshelpers.models.learners.base import FoldScores, InnerFolds, Learner, Sets, Shape, TunedModel
 from fshelpers.models.learners.plain import plainest
+from fshelpers.models.metrics import WITHOUT_THRESHOLD
 from fshelpers.models.tasks import Task
 from fshelpers.models.trees import NO_OPENMP, trees_are_available
 from fshelpers.models.weighing import blend_weights, residual_products
@@ -26,11 +27,10 @@ MOST_CLASSES_FOR_TREES = 50  # in a blend, since each round of boosting grows a 
 MOST_FEATURES_FOR_CURVES = 50  # as a rival of the blend. A longer formula is of little use
 NO_SCORE = 'A points score gives a risk, so it needs classes or a time to an event. For a number use "additive".'
 TRUST = 4.0  # the members are calibrated already, so few rows should change little
-# The exponent of the class priors in the decision rule: known for some metrics, and tuned for others.
+# The exponent of the class priors in the decision rule is tuned, unless the metric's best is known. A metric of the
+# probabilities alone has none, and gets that of balanced accuracy.
 EXPONENTS = (0.0, 0.25, 0.5, 0.75, 1.0)
-KNOWN_EXPONENTS = {"accuracy": 0.0, "recall_macro": 1.0}
-USUAL_EXPONENT = 1.0  # that of balanced accuracy. It also serves a metric that looks at the probabilities alone
-TUNED_EXPONENTS = ("f1", "jaccard", "matthews", "precision", "recall", "score")
+KNOWN_EXPONENTS = {"accuracy": 0.0, "balanced_accuracy": 1.0, "recall_macro": 1.0}
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def _with_decision_rule(inner: InnerFolds, sets: Sets, recipe: Recipe) -> Recipe
 
 def tunes_exponent(metric: str) -> bool:
     """Whether the best threshold for the metric is unknown, and so is sought on the inner folds."""
-    return metric not in KNOWN_EXPONENTS and metric.startswith(TUNED_EXPONENTS)
+    return metric not in KNOWN_EXPONENTS and not metric.startswith(WITHOUT_THRESHOLD)
 
 
 def _recipe_of_all_folds(inner: InnerFolds, sets: Sets, families: list[str]) -> Recipe:
@@ -158,7 +158,7 @@ def _recipe_of_all_folds(inner: InnerFolds, sets: Sets, families: list[str]) -> 
 
 def _recipe(inner: InnerFolds, families: list[str], products: np.ndarray, rows: int) -> Recipe:
     metric = inner.metric.name
-    exponent = 0.5 if tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, USUAL_EXPONENT)
+    exponent = 0.5 if tunes_exponent(metric) else KNOWN_EXPONENTS.get(metric, 1.0)
     return Recipe(inner.task.name, families, blend_weights(products, rows), exponent)
 
 

@@ -72,9 +72,9 @@ class _Builder:
         self.formula = Formula()
 
     def add_two_classes(self) -> None:
-        predictor, decision = self.model.predictor, self.model.decision
-        classes = predictor.classes_.tolist()
-        positive = classes.index(predictor.positive_)
+        decision, positive, threshold = self.model.decision, self.model.positive, self.model.threshold
+        assert threshold is not None
+        classes = self.model.predictor.classes_.tolist()
         slope, offsets = self._calibration
         sign = 1 if positive else -1
         shift = sign * (offsets[1] - offsets[0]) + (decision.shift if decision else 0)
@@ -83,11 +83,8 @@ class _Builder:
         odds_against = call("exp", within(log_odds, shift - reach, shift + reach) * -1)
         probability = self.formula.step("probability", number(1) / (number(1) + odds_against))
         self.formula.step("otherwise", number(1) - probability)
-        own = self.blend.threshold if positive else 1 - self.blend.threshold
         labels = label(classes[positive]), label(classes[1 - positive])
-        self.formula.step(
-            "prediction", call("if_reaches", probability, decision.threshold if decision else own, *labels)
-        )
+        self.formula.step("prediction", call("if_reaches", probability, threshold, *labels))
         self.formula.columns["prediction"] = "prediction"
         for code, name in enumerate(classes):
             self.formula.columns[probability_column(name)] = "probability" if code == positive else "otherwise"

@@ -48,8 +48,7 @@ class ClassPresenter(Presenter[Classes]):
             return rows
         positive = positive_class(target)
         weights = use.rule.population_weights((rows["truth"] == positive).to_numpy(), rows["weight"].to_numpy())
-        assert target.positive is not None
-        decided = target.class_labels[np.where(rows["risk"] >= rows["threshold"], target.positive, 1 - target.positive)]
+        decided = rows["decision"].astype(rows["truth"].dtype)
         return rows.assign(prediction=decided, weight=weights, **{probability_column(positive): rows["risk"]})
 
     def in_units(self, rows: pd.DataFrame, target: Classes) -> dict[str, float]:
