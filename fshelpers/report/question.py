@@ -163,6 +163,8 @@ def ask(
             raise ValueError(f"{argument} takes the name of a column. Add its values to the table, and name that.")
     for kind in (as_is := as_list(as_is)):
         check_choice("as_is (--as-is)", kind, SAFEGUARDS)
+    if not isinstance(metric, str | None):
+        raise ValueError("metric takes the name of a scikit-learn scorer. For a scorer of your own, use AutoSelector.")
     check_count("seed", seed, 0)
     if max_features is not None:
         check_count("max_features", max_features)

@@ -3,14 +3,13 @@
 from fshelpers.core.costs import USUAL_COST
 from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
-from fshelpers.models.metrics import OF_ONE_CLASS
+from fshelpers.models.metrics import OF_ONE_CLASS, WITHOUT_THRESHOLD
 from fshelpers.models.wording import as_shown, is_loss, metric_label
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, price, score_text, with_interval
 from fshelpers.report.presenters import PRESENTERS
 
-WITHOUT_THRESHOLD = ("roc_auc", "average_precision", "neg_log_loss", "neg_brier", "d2_")
 SKEWED = 1.0
 STEADY = 0.8
 MOST_CLASSES_NAMED = 8
@@ -132,7 +131,12 @@ def risk_name(found: Findings) -> str:
 
 def hazards(found: Findings) -> str:
     """The check of proportional hazards, where it found nothing to warn of."""
-    if "proportional_hazards" not in found.tables or any(trap.kind == "proportional_hazards" for trap in found.traps):
+    if "proportional_hazards" not in found.tables:
+        return (
+            "The model takes each hazard ratio as constant in time. That was not tested, since the test needs 20 "
+            "events, few tied times and at most 50 features; so check the calibration."
+        )
+    if any(trap.kind == "proportional_hazards" for trap in found.traps):
         return ""
     return "No kept feature's hazard ratio was shown to change with time, by a test of the Schoenfeld residuals."
 

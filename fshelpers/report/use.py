@@ -29,6 +29,8 @@ def use_of(question: Question) -> Use:
             raise ValueError(f"{flag} is for a target of two classes, and this one {has}. Leave it out.")
         if not is_named:
             raise ValueError(f'{flag} needs a named model, such as "auto". An estimator of your own has its own rule.')
+    if isinstance(target, Survival):
+        target = target.without_early_events()
     if horizon is None:
         if isinstance(target, Survival) and is_named:
             return Use(rule, default_horizon(target, str(reading_of(question.data).target)))
@@ -42,7 +44,7 @@ def use_of(question: Question) -> Use:
     check_horizon(horizon, float(target.time.max()))
     if not target.event[target.time <= horizon].any():
         raise ValueError(
-            f"No event had happened by the horizon {horizon:g}, so every risk would be 0. Choose a later one "
+            f"Too few events had happened by the horizon {horizon:g}, so every risk would be 0. Choose a later one "
             f"(--horizon), in the unit of the follow-up time, such as {default_horizon(target, ''):g}."
         )
     return Use(rule, float(horizon))

@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import fshelpers as fs
+from fshelpers.datasets.calendar import with_calendar
 from fshelpers.report.shares import share_of
 from fshelpers.running.cli import main
 from tests.models.cohorts import with_competing_events, with_late_entry
@@ -94,7 +95,7 @@ def outcomes(rows=500):
         (make_cases(), {"top": 0.1, "model": LogisticRegression()}, "named model"),
         (make_trial(), {"prevalence": 0.1}, "two classes"),
         (outcomes(), {"event": "how=relapse", "horizon": 500}, "past the follow-up"),
-        (outcomes().assign(years=lambda rows: rows.years + 1), {"event": "how=relapse", "horizon": 0.5}, "No event"),
+        (outcomes().assign(years=lambda rows: rows.years + 1), {"event": "how=relapse", "horizon": 0.5}, "Too few"),
         (outcomes().replace({"relapse": 1, "alive": 2, "death": 3}), {"event": "how=1"}, "--censored"),
     ],
 )
@@ -260,6 +261,38 @@ def test_the_weekday_of_a_date_with_a_zone_is_the_local_one(as_text):
     assert study.findings.tables["formula"].set_index("when")["value"][["Sunday", "Monday"]].diff().iloc[1] > 4
     for monday in (days[:1], ["2021-01-04"], ["2021-01-04 23:30"]):
         assert study.predict(pd.DataFrame({"day": monday, "x": 0.5}))["prediction"].item() > 4
+
+
+@pytest.mark.parametrize("spelling", ["text", "dateutil", "one stray offset"])
+def test_the_hour_is_the_local_one_in_summer_and_in_winter(spelling):
+    zone = {"text": "Europe/Berlin", "dateutil": "dateutil/Europe/Berlin", "one stray offset": "Etc/GMT+5"}[spelling]
+    times = pd.date_range("2021-01-04", periods=600, freq="13h", tz=zone)
+    cells = times if spelling == "dateutil" else times.astype(str).tolist()
+    if spelling == "one stray offset":
+        cells[0] = str(times[0].tz_convert("Asia/Tokyo"))
+    data = with_calendar(fs.load_table(pd.DataFrame({"when": cells, "x": np.arange(600) % 7, "y": times.hour}), "y"))
+    assert data.X["when (hour)"].cat.codes.tolist() == times.hour.tolist()
+
+
+def test_a_zoned_date_that_is_used_as_a_number_is_not_exported(tmp_path):
+    rng = np.random.default_rng(0)
+    when = pd.Timestamp("2021-01-04", tz="Asia/Tokyo") + pd.to_timedelta(days := rng.uniform(0, 9, 200), "D")
+    table = pd.DataFrame({"when": when, "x": rng.normal(size=200), "y": days + rng.normal(size=200)})
+    study = quick_study(table, keep=["when"], as_is="time_order")
+    with pytest.raises(ValueError, match="time zone"):
+        study.export(tmp_path / "model.sql", dialect="sqlite")
+
+
+def test_a_horizon_before_enough_rows_had_entered_is_refused():
+    entry = np.r_[0.0, 0.1, 0.2, np.linspace(10, 20, 200)]
+    table = pd.DataFrame({"x": np.arange(203) % 7, "entry": entry, "died": 1, "end": entry + 1 + np.arange(203) % 5})
+    with pytest.raises(ValueError, match="Too few events"):
+        quick_study(table, "end", event="died", entry="entry", horizon=5)
+
+
+def test_a_metric_is_a_name():
+    with pytest.raises(ValueError, match="name of a scikit-learn scorer"):
+        quick_study(customers(100, 0), metric=len)
 
 
 def test_a_fold_without_a_model_still_counts_in_the_brier_score(reference_data):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone, zone_of
+from fshelpers.datasets.files.dates import best_orders, dates_in_numbers, look_like_dates, without_zone
 from fshelpers.datasets.files.formats.stored_times import from_stata
 from fshelpers.datasets.files.labels import LabelFinder, folded, is_numeral
 from fshelpers.datasets.files.numbers import GAPS, GAPS_AMONG_NUMBERS, is_gap, is_in_unit, leading_number, parse_clock
@@ -15,6 +15,7 @@ from fshelpers.datasets.files.reading import ColumnReading, Label
 from fshelpers.datasets.files.sheet import Values, as_text
 from fshelpers.datasets.files.value_labels import as_codes, declared_missing, label_of
 from fshelpers.datasets.files.written import WrittenColumn
+from fshelpers.datasets.files.zones import has_zone
 
 SECONDS_AN_HOUR = 3600
 MOST_PERIODS = 10_000  # since 1960. A larger number is a spreadsheet's day, or is written as 20240131.
@@ -127,7 +128,7 @@ def _without_missing(reading: ColumnReading, numbers: np.ndarray, stored: np.nda
 
 def _dates(reading: ColumnReading, written: WrittenColumn) -> Parsed:
     parsed = _as_written_or_in_utc(reading, written)
-    if reading.zone and not zone_of(written):
+    if reading.zone and not has_zone(written):
         local = pd.DatetimeIndex(parsed.values)
         local = local.tz_localize(reading.zone, ambiguous=np.ones(len(local), bool), nonexistent="shift_forward")
         parsed.values = local.tz_convert(None)

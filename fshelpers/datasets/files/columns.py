@@ -13,7 +13,6 @@ from fshelpers.datasets.files.codes import (
     with_classes_as_given,
     with_value_labels,
 )
-from fshelpers.datasets.files.dates import zone_of
 from fshelpers.datasets.files.identifiers import may_be_codes, recognise
 from fshelpers.datasets.files.infer import Column, Inference
 from fshelpers.datasets.files.numbers import decimal_marks_for
@@ -22,6 +21,7 @@ from fshelpers.datasets.files.sheet import Cells, Sheet, left_out, taken
 from fshelpers.datasets.files.totals import total_rows
 from fshelpers.datasets.files.value_labels import distinct_labels
 from fshelpers.datasets.files.written import WrittenColumn
+from fshelpers.datasets.files.zones import zone_of
 
 
 def read_columns(table: Sheet, choices: Choices) -> list[Column]:
@@ -80,7 +80,8 @@ def read_column(table: Sheet, choices: Choices, position: int, cells: Cells, row
             raise ValueError(f"Column {name!r}, given as {role}, is empty. Choose another.")
         return Column(given, None, "empty", "It holds no values.")
     if column.kind == "date":
-        return replace(column, reading=replace(column.reading, zone=zone_of(written)))
+        zone = zone_of(written, pd.DatetimeIndex(column.values))
+        return replace(column, reading=replace(column.reading, zone=zone))
     if not declared.value_labels:
         return column
     column = replace(column, reading=replace(column.reading, value_labels=tuple(value_labels.items())))

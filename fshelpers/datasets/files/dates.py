@@ -1,14 +1,11 @@
 """Dates as people write them."""
 
 import re
-from datetime import timedelta, timezone
-from typing import TYPE_CHECKING, TypeAlias
+from datetime import timedelta
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-
-if TYPE_CHECKING:
-    from fshelpers.datasets.files.written import WrittenColumn
 
 # Dates under each `day_first`, or under None alone if that makes no difference.
 DatesByOrder: TypeAlias = dict[bool | None, pd.DatetimeIndex]
@@ -81,16 +78,12 @@ def without_zone(cells: pd.Series) -> pd.DatetimeIndex:
     return times if times.tz is None else times.tz_convert(None)
 
 
-def zone_of(written: "WrittenColumn") -> str:
-    """The zone of typed times, or the largest offset of written ones, by which no midnight falls on the day before."""
-    if written.dtype_kind == "M":
-        zone = pd.DatetimeIndex(written.cells).tz
-        offset = None if zone is None else zone.utcoffset(None)
-        return "" if zone is None else str(zone) if offset is None else str(timezone(offset))
-    zoned = [text for text in written.texts[:: len(written.texts) // 200 + 1] if _ZONED.search(text)]
-    offsets = [_ZONED.search(text).groups("0") for text in zoned]  # type: ignore[union-attr]
-    minutes = [int(f"{sign}1") * (60 * int(hours) + int(rest)) for sign, hours, rest in offsets]
-    return str(timezone(timedelta(minutes=max(minutes)))) if minutes else ""
+def written_offset(text: str) -> timedelta | None:
+    """How far a written time is ahead of UTC, if it says."""
+    if not (found := _ZONED.search(text)):
+        return None
+    sign, hours, minutes = found.groups("0")
+    return timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if sign == "-" else 1)
 
 
 def _plain(day: str) -> str:

@@ -1,7 +1,7 @@
 """The columns that are no features: the target, the event of a follow-up time, and the weights."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -99,6 +99,11 @@ def censored_levels(column: Column, events: list[str], typed: str | None, value_
     if both := set(censored) & set(events):
         raise ValueError(f"{some_of(map(repr, sorted(both)))} in {name!r} cannot mean both the event and censoring.")
     return censored
+
+
+def likeliest_censored(levels: Sequence[str]) -> str:
+    """The outcome to suggest as censoring."""
+    return max(levels, key=lambda level: bool(_NAMED_AS_CENSORED.search(level)))
 
 
 def _levels_meant(

@@ -7,6 +7,7 @@ import numpy as np
 from fshelpers.core.messages import listed
 from fshelpers.core.target import Survival, Target
 from fshelpers.datasets.dataset import Dataset
+from fshelpers.datasets.files.outcomes import likeliest_censored
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks.trap import Trap, flag
 
@@ -31,7 +32,8 @@ def _unnamed_censoring(data: Dataset) -> list[Trap]:
     message = (
         f"Besides the event, {reading.event!r} holds {listed(others)}. A row that was only lost from sight may still "
         "have the event, but one that had a competing event cannot, and the risk depends on which it is. Name the "
-        f"values that mean censoring, for example with {flag('censored', others[0])}. Separate several by commas."
+        f"values that mean censoring, for example with {flag('censored', likeliest_censored(others))}. "
+        "Separate several by commas."
     )
     return [Trap("survival", (str(reading.event),), message)]
 

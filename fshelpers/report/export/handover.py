@@ -86,6 +86,11 @@ def _input(model: Model, feature: str, labels: list[Any] | None) -> Input:
         spellings = {str(number): places[label] for number, label in PARTS[derived.part].items() if label in places}
         return Input(derived.column, derived.part, sorted(GAPS_AMONG_NUMBERS), [], spellings)
     reading = model.reading.column(feature)
+    if reading.zone not in ("", "UTC"):
+        raise ValueError(
+            f"The model uses the dates in {feature!r} as numbers, and an export cannot follow their time zone. "
+            "Convert them to times without a zone, and run the report again."
+        )
     marks = {*reading.missing, *reading.declared_missing}
     codes = [float(mark) for mark in marks if is_numeral(mark) and "," not in mark]
     if labels is None:

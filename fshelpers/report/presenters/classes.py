@@ -28,7 +28,7 @@ RULES = {
     "sensitivity": "so as to find {share} of the positives",
 }
 MEASURES = {"top": "flagged", "sensitivity": "sensitivity"}
-FAR, LEAST_MISS = 0.25, 0.025  # for a share to be unlike the one that was asked for: relative, and absolute
+FAR = 0.25  # relative, for a share to be unlike the one that was asked for
 MOST_PROFILED_CLASSES = 6
 MOST_STRAYS = 0.1  # of a second cohort, in classes that training left out as too rare
 
@@ -116,10 +116,11 @@ class ClassPresenter(Presenter[Classes]):
         why = RULES[setting.rule].format(share=exact_percent(setting.rule_value or 0), metric=_threshold_for(setting))
         text = f"The model predicts {setting.positive} from a probability of {exact_percent(found.threshold)}, {why}."
         if setting.rule in MEASURES and "decision" in found.tables:
-            reached = found.tables["decision"].set_index("measure").loc[MEASURES[setting.rule], "value"]
+            reached = found.tables["decision"].set_index("measure").loc[MEASURES[setting.rule]]
             asked = setting.rule_value or 0
-            if abs(reached - asked) > max(FAR * min(asked, 1 - asked), LEAST_MISS):
-                text += f" On held-out rows that share was {percent(reached)}."
+            is_far = abs(reached["value"] - asked) > FAR * min(asked, 1 - asked)
+            if is_far and not reached["low"] <= asked <= reached["high"]:
+                text += f" On held-out rows that share was {percent(reached['value'])}."
         if setting.prevalence is None:
             return text
         share = exact_percent(setting.prevalence)
