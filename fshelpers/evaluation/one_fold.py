@@ -11,6 +11,7 @@ from fshelpers.core.folds import Fold
 from fshelpers.core.sampling import sample_as_coded
 from fshelpers.core.types import Estimator, Matrix
 from fshelpers.evaluation.importance import permutation_drops
+from fshelpers.evaluation.learning import some_rows
 from fshelpers.evaluation.use import Use, with_use
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING, EncodedFold
 from fshelpers.models.learners import Learner
@@ -128,6 +129,11 @@ class _FoldWork:
             self._varying(self.fold.usable(learner.model, one)) for one in (selection.features, self._everything)
         ]
         for panel in panels:
+            if panel.share is not None:
+                assert isinstance(selection, SearchResult)
+                score = np.nan if is_sampled else self._score_on_fewer_rows(learner, selection, panel.share)
+                self.result.panels.append(run | panel._asdict() | {"score": score})
+                continue
             features = selection.features_for(panel)
             key = run["model"], self._varying(features)
             row = run | panel._asdict()
@@ -141,6 +147,17 @@ class _FoldWork:
                 fitted = self._fit(learner, features, None) if model is None else learner.draft(model, fold, features)
                 row["score"] = fold.score_fitted(*fitted)
             self.result.panels.append(row)
+
+    def _score_on_fewer_rows(self, learner: Learner, found: SearchResult, share: float) -> float:
+        """That of a draft, which compares only with those of the other shares."""
+        fold, features = self.fold, found.features
+        if share < 1:
+            if (train := some_rows(fold.train, share)) is None or not train.target.varies:
+                return np.nan
+            fold, features = EncodedFold(train, fold.test, fold.metric), found.choice.on(train)
+        model = found.panel_model(learner, found.features)
+        fitted = fold.fit(learner.model, features) if model is None else learner.draft(model, fold, features)
+        return fold.score_fitted(*fitted)
 
     def _tune_baselines(self, model_name: str, selection: Selection) -> None:
         """The first search that can tune a baseline's model does so, on the inner folds that it has at hand."""

@@ -73,16 +73,30 @@ class Evaluation:
 
     def panels_by(self, limit: str) -> pd.DataFrame:
         """As `panels`, for the sets that were asked for by their ``"size"``, a ``"budget"`` or a ``"family"``."""
-        tied = overlap(self._outer.folds)
+        tied = self.overlap
         runs = self._panel_scores.groupby(["selector", "model", limit], sort=False)["score"]
         rows = [(*run, *self._within_reason(*interval(scores.to_numpy(dtype=float), tied))) for run, scores in runs]
         return pd.DataFrame(rows, columns=["selector", "model", limit, "score", "low", "high"])
+
+    def scores_by_share(self) -> pd.DataFrame:
+        """Folds by the shares of their training rows on which the one selector and model were tried."""
+        return self._panel_scores.dropna(subset="share").pivot(index="fold", columns="share", values="score")
+
+    @property
+    def overlap(self) -> float:
+        """Test rows for each training row."""
+        return overlap(self._outer.folds)
+
+    @property
+    def training_rows(self) -> float:
+        """In the average fold."""
+        return float(np.mean([len(train) for train, _ in self._outer.folds]))
 
     def panel_lead(self, selector: str, size: int, other: int, level: float) -> tuple[float, float, float]:
         """How much better one size of panel scores than another, with the interval of that, paired by fold."""
         own = self._panel_scores[self._panel_scores["selector"] == selector]
         first, second = (own.loc[own["size"] == one, "score"].to_numpy(dtype=float) for one in (size, other))
-        return interval(first - second, overlap(self._outer.folds), level)
+        return interval(first - second, self.overlap, level)
 
     @cached_property
     def frequency(self) -> pd.DataFrame:
@@ -108,10 +122,12 @@ class Evaluation:
         return plot_scores(self.summary, self.metric, ax)
 
     def _summarise(self, selector: str, model: str, runs: dict[Any, pd.DataFrame]) -> dict[str, Any]:
-        run, tied = runs[selector, model], overlap(self._outer.folds)
+        run, tied = runs[selector, model], self.overlap
         scores = run["score"].to_numpy()
         row: dict[str, Any] = {"selector": selector, "model": model}
         row["score"], row["low"], row["high"] = self._within_reason(*interval(scores, tied))
+        if self.metric == "balanced_accuracy" and not run["size"].any() and selector == GUESSING:
+            row["low"] = row["high"] = row["score"]  # one class for all rows scores the same on any sample
         if selector in self.chosen and (run["size"].to_numpy() <= runs[GUESSING, model]["size"].to_numpy()).any():
             # A fold that kept nothing scores as the baseline does, although another sample might have shown a signal.
             everything = runs[ALL_COLUMNS, model]["score"].to_numpy()

@@ -82,8 +82,8 @@ def draw_residuals(axes: Axes, ranges: pd.DataFrame, target: str) -> None:
 
 def draw_errors(axes: Axes, bars: pd.DataFrame, target: str) -> None:
     """A histogram whose bars, from `low` to `high`, have their `share` as their area."""
-    widths = bars["high"] - bars["low"]
-    axes.bar(bars["low"], bars["share"] / widths, widths, align="edge", color=BLUE, alpha=0.6, ec="white", lw=0.5)
+    widths = bars["to"] - bars["from"]
+    axes.bar(bars["from"], bars["share"] / widths, widths, align="edge", color=BLUE, alpha=0.6, ec="white", lw=0.5)
     axes.axvline(0, color=GREY, lw=1, ls=":")
     axes.set(title="Distribution of the residuals", xlabel=wrapped(f"true − predicted {target}", 40, 2))
     axes.set(ylabel="density (area: share of the rows)", yticks=[])
@@ -95,7 +95,8 @@ def _with_spread(axes: Axes, ranges: pd.DataFrame, base: pd.Series | float) -> N
     places = ranges["prediction"]
     means = base + ranges["truth"] - places
     axes.plot(places, means, "o-", color=BLUE, ms=3.5, lw=1.2, label="mean")
-    for low, high, label, alpha in (("low", "high", "middle half", 0.3), ("lower", "higher", "middle 80%", 0.12)):
+    for ends_at, label, alpha in (("quartile", "middle half", 0.3), ("decile", "middle 80%", 0.12)):
+        low, high = f"lower_{ends_at}", f"upper_{ends_at}"
         if ranges[low].notna().all():
             ends = (base + ranges[low], base + ranges[high])
             if len(ranges) > 1:

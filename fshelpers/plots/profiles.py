@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from fshelpers.plots.labels import compact_ticks, tick_labels, wrapped
 from fshelpers.plots.style import BLUE, GREY, ORANGE, colours
 
+LONGEST_BAR = 1.6  # times the highest point
 CHARACTERS_ACROSS = 42
 CHARACTERS_BESIDE_A_LEGEND = 28
 
@@ -31,7 +32,11 @@ def draw_profile(axes: Axes, profile: pd.DataFrame, title: str, measure: str, to
 
 
 def _points(axes: Axes, places: np.ndarray, profile: pd.DataFrame, style: str) -> None:
-    axes.vlines(places, profile["low"], profile["high"], color=BLUE, alpha=0.35, lw=3)
+    low, high = profile.iloc[:, -2:].to_numpy(dtype=float).T  # an interval, or the quartiles
+    axes.vlines(places, low, high, color=BLUE, alpha=0.35, lw=3)
+    reach = max(LONGEST_BAR * profile["value"].max(), np.nanmedian(high))
+    if low.min() >= 0 and high.max() > reach > 0:  # one small group's bar would flatten all the others
+        axes.set_ylim(0, reach)
     axes.plot(places, profile["value"], style, color=BLUE, ms=4.5, lw=1.2, clip_on=False)
 
 
@@ -42,7 +47,7 @@ def _along_a_scale(axes: Axes, profile: pd.DataFrame) -> None:
     compact_ticks(axes.xaxis)
     fewest, most = ranges["rows"].min(), ranges["rows"].max()
     counts = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    axes.set_xlabel(f"value ({counts} rows to a point)")
+    axes.set_xlabel(f"median of each range ({counts} rows)")
     for missing in profile[profile["middle"].isna()].itertuples():
         axes.axhline(missing.value, color=ORANGE, ls="--", lw=1.2, label=f"missing ({missing.rows:,})")
         axes.legend()
@@ -58,7 +63,7 @@ def _name_the_groups(axes: Axes, groups: pd.DataFrame, across: int = CHARACTERS_
         labels = tick_labels(groups["group"], room, 3)
         axes.set_xticks(places, [f"{label}\n{count}" for label, count in zip(labels, counts, strict=True)])
     else:
-        labels = tick_labels(groups["group"], 22, 1)
+        labels = tick_labels(groups["group"], 32, 1)
         axes.set_xticks(places, [f"{label} {count}" for label, count in zip(labels, counts, strict=True)], rotation=90)
     axes.set(xlim=(-0.5, len(groups) - 0.5), xlabel="value (rows)")
     axes.grid(axis="x", visible=False)
@@ -70,7 +75,7 @@ def _stacked(axes: Axes, profile: pd.DataFrame) -> None:
     classes = list(dict.fromkeys(profile["class"]))
     palette = colours(classes) | {"(other)": GREY}
     bottom = np.zeros(len(places))
-    for label, name in zip(classes, tick_labels(classes, 12, 1), strict=True):
+    for label, name in zip(classes, tick_labels(classes, 13, 3), strict=True):
         heights = profile.loc[profile["class"] == label, "value"].to_numpy()
         axes.bar(places, heights, bottom=bottom, color=palette[label], label=name, lw=0)
         bottom = bottom + heights

@@ -56,6 +56,24 @@ def draw_panels(axes: Axes, panels: pd.DataFrame, metric: str, baselines: Mappin
         axes.legend()
 
 
+def draw_learning_curve(axes: Axes, table: pd.DataFrame, metric: str) -> None:
+    """The `score` by the training `rows`, from `low` to `high`, for the `kind`s "curve" and "forecast"."""
+    points = table[table["kind"].isin(["curve", "forecast"])]
+    measured = int((points["kind"] == "curve").sum())
+    parts = (points[:measured], "o-", BLUE, "measured"), (points[measured - 1 :], "--", ORANGE, "forecast")
+    for part, style, colour, label in parts:
+        score, low, high = (as_shown(part[column], metric) for column in ("score", "low", "high"))
+        axes.plot(part["rows"], score, style, color=colour, ms=4, label=label)
+        axes.fill_between(part["rows"], low, high, color=colour, alpha=0.15, lw=0)
+    axes.set_xscale("log")
+    axes.set_xticks(points["rows"], [f"{rows:,.0f}" for rows in points["rows"]])
+    axes.minorticks_off()
+    compact_ticks(axes.yaxis)
+    axes.set(title="Learning curve, with its 95% band", xlabel="training rows (log scale)")
+    axes.set_ylabel(wrapped(metric_label(metric), 30))
+    axes.legend(loc="upper right" if is_loss(metric) else "lower right")
+
+
 def draw_costs(axes: Axes, panels: pd.DataFrame, budgets: pd.DataFrame, metric: str) -> None:
     """The `score` against the `cost`, of the best set of each size and within each budget."""
     for sets, label, colour in ((budgets, "best within a budget", ORANGE), (panels, "best of a size", BLUE)):

@@ -85,9 +85,6 @@ def draw_risk_groups(axes: Axes, curves: pd.DataFrame, at_risk: pd.DataFrame, ti
     _finish(axes, curves["time"].max(), time_name)
     if rising:
         axes.set_ylabel("share that has had the event")
-    # The figure is too narrow for a legend beside the curves, so it gets room above them.
-    axes.set(ylim=(0, 1.28), yticks=np.linspace(0, 1, 6))
-    axes.legend(loc="upper center", fontsize=8, frameon=False, borderaxespad=0.2)
 
 
 def time_ticks(end: float) -> np.ndarray:
@@ -116,10 +113,11 @@ def _label(name: str, events: int, rows: int) -> str:
 def _finish(axes: Axes, end: float, time_name: object) -> None:
     _write_below(axes, 0, "at risk", {}, INK)
     axes.set_xticks(time_ticks(end))
-    axes.set(xlim=(0, 1.02 * end or 1), ylim=(0, 1.02), xlabel=plain(time_name, 60))
+    # Curves may run anywhere, so the legend gets room of its own above them.
+    axes.set(xlim=(0, 1.02 * end or 1), ylim=(0, 1.28), yticks=np.linspace(0, 1, 6), xlabel=plain(time_name, 60))
     axes.set_ylabel("share still free of the event")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="best", fontsize=8)
+    axes.legend(loc="upper center", fontsize=8, frameon=False, borderaxespad=0.2)
 
 
 def _write_below(axes: Axes, line: int, name: str, counts: dict[Any, str], colour: str) -> None:

@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 from fshelpers.core.disclosure import LEAST_ROWS, round_outward
 
 OTHER = "(other)"
+# In every table `low` and `high` are the ends of an interval, so a spread has other names.
+QUARTILES = "lower_quartile", "upper_quartile"
+DECILES = "lower_decile", "upper_decile"
 
 
 def outward(low: float, high: float, parts: float = 4) -> tuple[float, float]:

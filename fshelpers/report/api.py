@@ -30,6 +30,7 @@ def study(
     time: str | int | None = None,
     keep: "FeatureNames" = (),
     adjust: "FeatureNames" = (),
+    by: "FeatureNames" = (),
     task: str = "auto",
     positive: Hashable | None = None,
     threshold: float | None = None,
@@ -74,6 +75,8 @@ def study(
         Features that must be used.
     adjust : columns
         Covariates that are known anyway. They are in every model, the baseline included.
+    by : columns
+        A site, sex or period. `subgroups` then says how well the model does in each of its groups.
     task : {"auto", "classify", "regress"}
     positive : label, optional
         Of two classes, the one of interest. By default the one that plainly means so, such as "yes", or the rarer.
@@ -118,6 +121,7 @@ def study(
                 time=time,
                 keep=keep,
                 adjust=adjust,
+                by=by,
                 task=task,
                 metric=metric,
                 max_features=max_features,

@@ -1,7 +1,6 @@
 """A validated choice as the tables and held-out figures of `Findings`."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -9,27 +8,30 @@ from fshelpers.core.design import Design
 from fshelpers.evaluation.effects import effects
 from fshelpers.evaluation.use import Use
 from fshelpers.models.fold import GUESSING
-from fshelpers.models.gain import BLOCKS_A_FOLD, blocks_of_time
 from fshelpers.report.alternatives import describe_alternatives, substitutes_among
 from fshelpers.report.effects import rests_on_few_rows, without_single_rows
 from fshelpers.report.features import describe_columns, describe_contributions, describe_features
-from fshelpers.report.findings import SELECTION, Findings, Setting
+from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.formula import formula_lines, formula_of, formula_tables, has_formula
+from fshelpers.report.held_out import held_out_rows
 from fshelpers.report.model import Model
 from fshelpers.report.panels import budget_table
+from fshelpers.report.participants import participant_table
 from fshelpers.report.presenters import PRESENTERS
 from fshelpers.report.profiles import target_profile
 from fshelpers.report.question import Question
+from fshelpers.report.sample_size import sample_size_table
 from fshelpers.report.validation import Validation
+from fshelpers.report.verdict import Score
 
 MOST_PROFILES = 24
 
 
 def describe_in_units(validation: Validation, use: Use) -> dict[str, float]:
     """The held-out results that need no metric."""
-    target = validation.design.target
+    design, evaluation, target = validation.design, validation.evaluation, validation.design.target
     return PRESENTERS[target.task].nested_facts(
-        _predictions(validation, SELECTION, use), _predictions(validation, GUESSING, Use()), target
+        held_out_rows(design, evaluation, use), held_out_rows(design, evaluation, Use(), GUESSING), target
     )
 
 
@@ -40,14 +42,17 @@ def describe_tables(question: Question, validation: Validation, use: Use) -> dic
     tables = {
         "scores": validation.evaluation.summary.drop(columns=["model", "seconds"]),
         "features": describe_features(
-            question, validation.design, validation.verdict, validation.selected, validation.chosen, substitutes
+            question, validation.design, validation.verdict, validation.selected, validation.resampled, substitutes
         ),
         "columns": describe_columns(question.data),
+        "participants": participant_table(question.data.X[[*question.adjust, *validation.selected]], question.data.y),
+        "sample_size": sample_size_table(validation, use),
     }
     if not validation.verdict.has_model:
         return tables
     target = validation.design.target
-    importances: Any = validation.evaluation.importances
+    rows = held_out_rows(validation.design, validation.evaluation, use)
+    importances = pd.concat([validation.evaluation.importances, validation.drops])
     contributions = describe_contributions(validation.selected, importances)
     return tables | {
         "contributions": contributions,
@@ -56,14 +61,15 @@ def describe_tables(question: Question, validation: Validation, use: Use) -> dic
         "alternatives": alternatives,
         "substitutes": substitutes,
         "profiles": _profiles(question, validation, contributions["feature"][:MOST_PROFILES]),
-        **PRESENTERS[target.task].performance_tables(_predictions(validation, SELECTION, use), target, use),
+        "calibration_fit": PRESENTERS[target.task].calibration_table(rows, target, use),
+        **PRESENTERS[target.task].performance_tables(rows, target, use),
     }
 
 
 def describe_effects(design: Design, selected: list[str], setting: Setting) -> pd.DataFrame:
-    """The kept features' effects, with sentences on how to read them in `attrs`. Forced features are tested too."""
+    """The effects of the kept features and the covariates, with notes in `attrs`. Forced features are tested too."""
     design = replace(design, target=PRESENTERS[setting.task].for_effects(design.target), keep=())
-    table = effects(design, design.table.names.get_indexer(selected), random_state=setting.seed)
+    table = effects(design, [*design.table.names.get_indexer(selected), *design.adjust], random_state=setting.seed)
     shown = without_single_rows(table, rests_on_few_rows(table, design), setting.class_counts)
     shown.attrs = {"notes": list(table.attrs["notes"])}
     return shown
@@ -85,18 +91,8 @@ def with_formula(found: Findings, model: Model, validation: Validation) -> Findi
     plain = validation.evaluation.panels_by("family")
     if plain.empty:
         return found
-    scores = dict(zip(("plain_score", "plain_low", "plain_high"), plain[["score", "low", "high"]].iloc[0], strict=True))
+    scores = Score(*plain[["score", "low", "high"]].iloc[0]).as_facts("plain")
     return replace(found, plain_family=plain["family"].iloc[0], in_units=found.in_units | scores)
-
-
-def _predictions(validation: Validation, selector: str, use: Use) -> pd.DataFrame:
-    design = validation.design
-    rows = validation.evaluation.predictions.loc[lambda rows: rows["selector"] == selector].reset_index(drop=True)
-    rows = rows.assign(weight=1.0 if design.weights is None else design.weights[rows["row"]])
-    rows["unit"] = rows["row"] if design.group_codes is None else design.group_codes[rows["row"]]
-    if design.times is not None:
-        rows["unit"] = blocks_of_time(design.times[rows["row"]], BLOCKS_A_FOLD * rows["fold"].nunique())
-    return PRESENTERS[design.target.task].as_used(rows, design.target, use)
 
 
 def _profiles(question: Question, validation: Validation, names: pd.Series) -> pd.DataFrame:

@@ -15,12 +15,11 @@ TOO_FEW = f"Not shown, since it rests on fewer than {LEAST_ROWS} rows."
 def rests_on_few_rows(effects: pd.DataFrame, design: Design) -> pd.Series:
     """Whether each effect is of a rare level, or of a number that has one value in all but a few rows."""
     design = in_largest_classes(design, MOST_ESTIMATED_CLASSES)
-    counted = slice(None) if design.weights is None else design.weights > 0
+    design = design if design.weights is None else design.take(np.flatnonzero(design.weights))
     rare = set()
     for name in effects["feature"].unique():
         for contrast in contrasts_of(design.table, design.table.names.get_loc(name)):
-            counts = np.unique(contrast.values[counted], return_counts=True)[1]
-            if 0 < counts.sum() - counts.max() < LEAST_ROWS:
+            if contrast.rests_on_few_rows:
                 rare.add((name, _text(contrast.level)))
     keys = zip(effects["feature"], effects["level"].map(_text), strict=True)
     return pd.Series([key in rare for key in keys], index=effects.index, dtype=bool)
@@ -36,6 +35,7 @@ def without_single_rows(effects: pd.DataFrame, is_rare: pd.Series, class_counts:
     at_median = effects["reference"].map(_text).astype(str).str.startswith("the median, ")
     effects.loc[at_median, "reference"] = "the median"
     effects.loc[is_rare, ["estimate", "low", "high", "direction", "note"]] = [np.nan, np.nan, np.nan, 0, TOO_FEW]
+    effects.loc[is_rare, ["step", "reversed"]] = [np.nan, False]
     effects.loc[is_rare & effects["level"].notna() & ~at_median, "level"] = RARE
     # Where the most frequent level is rare, they all are.
     all_rare = (effects["level"] == RARE).groupby(effects["feature"]).transform("all")

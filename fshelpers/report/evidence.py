@@ -17,6 +17,7 @@ from fshelpers.stats.intervals import kish_rows
 LEVEL = 0.025  # one-sided, as the end of a 95% interval is
 SEARCH_LEVEL = 0.01  # at which the selector tests the best of all its candidates
 POWER = 0.8
+POWER_AND_LEVEL = float(ndtri(POWER) - ndtri(LEVEL))  # the standard errors of a gain that is confirmed so often
 
 
 def gather_evidence(design: Design, evaluation: Evaluation, chosen: pd.DataFrame) -> tuple[Evidence, Score]:
@@ -29,7 +30,7 @@ def gather_evidence(design: Design, evaluation: Evaluation, chosen: pd.DataFrame
     leads = {name: score_in(scores, name, "vs_guessing") for name in (SELECTION, ALL_COLUMNS)}
     saved, sure = {}, {}
     for name, lead in leads.items():
-        folds = _held_out(design, evaluation.predictions, name)
+        folds = held_out_folds(design, evaluation.predictions, name)
         saved[name] = Score(*held_out_gain(folds).interval())
         sure[name] = bool(saved[name].low > 0 or lead.low > 0) and is_more_than_drift(folds, LEVEL)
     evidence = Evidence(
@@ -45,8 +46,16 @@ def gather_evidence(design: Design, evaluation: Evaluation, chosen: pd.DataFrame
 
 def detectable_correlation(rows: float, candidates: int) -> float:
     """The correlation that stands out among so many candidates in four samples of five, by Fisher's z."""
-    needed = ndtri(POWER) - ndtri(SEARCH_LEVEL / (2 * candidates))
-    return float(np.tanh(needed / np.sqrt(max(rows - 3, 1e-9))))
+    return float(np.tanh(_needed_z(candidates) / np.sqrt(max(rows - 3, 1e-9))))
+
+
+def rows_to_detect(correlation: float, candidates: int) -> float:
+    """The reverse of `detectable_correlation`."""
+    return float((_needed_z(candidates) / np.arctanh(correlation)) ** 2 + 3)
+
+
+def _needed_z(candidates: int) -> float:
+    return ndtri(POWER) - ndtri(SEARCH_LEVEL / (2 * candidates))
 
 
 def effective_rows(design: Design) -> float:
@@ -57,7 +66,8 @@ def effective_rows(design: Design) -> float:
     return float(rows / design_effect(target.ranked().matrix(), design))
 
 
-def _held_out(design: Design, predictions: pd.DataFrame, selector: str) -> list[HeldOut]:
+def held_out_folds(design: Design, predictions: pd.DataFrame, selector: str) -> list[HeldOut]:
+    """Each fold's outputs of that selector's model, beside those of the baseline."""
     design = design.with_features([])
     own, plain = (predictions[predictions["selector"] == name].groupby("fold") for name in (selector, GUESSING))
     folds = []

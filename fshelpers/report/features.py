@@ -8,6 +8,7 @@ from fshelpers.core.messages import plural
 from fshelpers.datasets.dataset import Dataset
 from fshelpers.evaluation.stability import LEAST_SIMILARITY
 from fshelpers.information.api import mutual_info
+from fshelpers.report.aggregates import QUARTILES
 from fshelpers.report.question import Question
 from fshelpers.report.verdict import Verdict
 
@@ -23,7 +24,7 @@ def describe_features(
     """One row for each column but the target: `feature`, `rank`, `kept`, `frequency`, `information` and `reason`.
 
     The kept features come in the order of their choice, then the other candidates by their own information about the
-    target, in bits. Columns that were no candidates come last and have no rank. `chosen` is folds by features.
+    target, in bits. Columns that were no candidates come last and have no rank. `chosen` is resamples by features.
     """
     table = design.table
     bins = int(np.clip(np.sqrt(design.n_rows) / 3, 3, 10))
@@ -53,12 +54,9 @@ def describe_features(
 
 
 def describe_contributions(selected: list[str], importances: pd.DataFrame) -> pd.DataFrame:
-    """For each kept `feature`, the score lost by permuting it: its mean, its quartiles, and in how many `folds`.
-
-    A feature that no fold chose has no contribution, and comes last.
-    """
+    """For each kept `feature`, the score lost by permuting it: its mean, its quartiles, and in how many `folds`."""
     drops = importances.groupby("feature")["drop"]
-    summary = {"contribution": drops.mean(), "low": drops.quantile(0.25), "high": drops.quantile(0.75)}
+    summary = {"contribution": drops.mean(), QUARTILES[0]: drops.quantile(0.25), QUARTILES[1]: drops.quantile(0.75)}
     table = pd.DataFrame(summary, dtype=float).reindex(selected)
     table["folds"] = drops.count().reindex(selected, fill_value=0)
     return table.rename_axis("feature").sort_values("contribution", ascending=False, kind="stable").reset_index()
@@ -84,9 +82,7 @@ def _from_types(frame: pd.DataFrame, role: str) -> pd.DataFrame:
 def _why_kept(verdict: Verdict, chosen: pd.Series) -> str:
     if verdict.kind == "keep_all":
         return "No smaller set did as well."
-    if not chosen.any():
-        return "Chosen on all rows, but in no fold."
-    return f"Chosen in {chosen.sum()} of {plural(len(chosen), 'fold')}."
+    return f"Chosen in {chosen.sum()} of {plural(len(chosen), 'resample')}."
 
 
 def _why_not(question: Question, verdict: Verdict, kept: int) -> str:

@@ -23,7 +23,7 @@ from fshelpers.plots import decisions, performance
 from fshelpers.plots.bars import draw_bars, height_for
 from fshelpers.plots.labels import shortened, wrapped
 from fshelpers.plots.profiles import draw_curve, draw_profile
-from fshelpers.plots.scores import draw_costs, draw_panels
+from fshelpers.plots.scores import draw_costs, draw_learning_curve, draw_panels
 from fshelpers.plots.survival import draw_risk_groups
 from fshelpers.report.findings import Findings
 from fshelpers.report.presenters import PRESENTERS
@@ -148,6 +148,8 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
     look: dict[str, Any] = {"measure": measure, "top_share": top_share if setting.class_counts else None}
     for number, (profile, title) in enumerate(zip(profiles.values(), shortened(profiles, 96), strict=True), start=1):
         drawings[f"feature_{number:02}"] = partial(draw_profile, profile=profile, title=title, **look)
+    if (sizes := tables.get("sample_size")) is not None and (sizes["kind"] == "curve").any():
+        drawings["learning_curve"] = partial(draw_learning_curve, table=sizes, metric=setting.metric)
     if "curves" in tables:
         drawings["roc"] = partial(performance.draw_roc, curves=tables["curves"])
         drawings["precision_recall"] = partial(performance.draw_precision_recall, curves=tables["curves"])
@@ -200,17 +202,19 @@ def _resize(axes: Axes, width: float, height: float) -> None:
 def _contributions(axes: Axes, found: Findings) -> None:
     shown = found.tables["contributions"].head(MOST_BARS)
     _resize(axes, WIDE, height_for(shown["feature"].tolist()))
-    draw_bars(axes, shown["feature"].tolist(), shown["contribution"], ends=(shown["low"], shown["high"]))
+    draw_bars(
+        axes, shown["feature"].tolist(), shown["contribution"], ends=(shown["lower_quartile"], shown["upper_quartile"])
+    )
     label = f"worsening of {metric_label(found.setting.metric)} when permuted (line: middle half of the folds)"
     axes.set(title="What each feature contributes on held-out rows", xlabel=wrapped(label, 60))
 
 
 def draw_stability(axes: Axes, found: Findings) -> None:
-    """How often the folds chose each of `stability_rows`."""
+    """How often the resamples chose each of `stability_rows`."""
     shown = stability_rows(found)
     _resize(axes, WIDE, height_for(shown["feature"].tolist()))
     draw_bars(axes, shown["feature"].tolist(), shown["frequency"], shown["kept"])
-    axes.set(title="How often each feature was chosen", xlabel="share of the folds", xlim=(0, 1))
+    axes.set(title="How often each feature was chosen", xlabel="share of the resamples", xlim=(0, 1))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 

@@ -21,7 +21,8 @@ class Setting:
     `candidates` counts the features that could be chosen. `positive` is the class of interest, if there are two.
     `folds_in_order` and `folds_by_cluster` say that the folds respect the rows' order, or likeness, without a column.
     `rule` is the kind of the decision rule. `competing` are the labels of competing events, and `dates` the columns
-    whose weekday, month or hour were candidates.
+    whose weekday, month or hour were candidates. The choice was repeated on so many `halves` of the rows, beside the
+    `folds`. `units` has those of the model's features that were written with one.
     """
 
     name: str
@@ -60,6 +61,8 @@ class Setting:
     entry: str | None = None
     competing: list[str] = field(default_factory=list)
     dates: list[str] = field(default_factory=list)
+    halves: int = 0
+    units: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,16 @@ class Cohort:
     score: Score
     in_units: dict[str, float]
     notes: list[str]
+
+    @property
+    def covariates(self) -> Score | None:
+        """The score of a model of the covariates alone, if there are any."""
+        return Score.among(self.in_units, "covariates")
+
+    @property
+    def gain(self) -> Score | None:
+        """The model's paired lead over that."""
+        return Score.among(self.in_units, "gain")
 
 
 @dataclass(frozen=True)
@@ -95,6 +108,8 @@ class Findings:
     model, rule, search : str
         The fitted model, the rule that set the number of features, and how sets were sought, in words. The default
         of the last holds for stored studies that do not say.
+    penalties : str
+        How the fitted model is kept from overfitting, in words.
     threshold : float or None
         For two classes, the probability from which the positive class is predicted.
     tables : dict
@@ -121,6 +136,7 @@ class Findings:
     model_is_saved: bool = False
     rule: str = ""
     search: str = "Several rankings of the features were compared at several sizes by inner cross-validation."
+    penalties: str = ""
     threshold: float | None = None
     notes_on_effects: list[str] = field(default_factory=list)
     recipe: str | None = None
@@ -138,9 +154,14 @@ class Findings:
         return self.tables["scores"].set_index("selector")
 
     @property
-    def plain_score(self) -> Score:
+    def plain_score(self) -> Score | None:
         """That of the `plain_family` on the same features."""
-        return Score(*(self.in_units[f"plain_{part}"] for part in ("score", "low", "high")))
+        return Score.among(self.in_units, "plain")
+
+    @property
+    def gain(self) -> Score:
+        """The selection's paired lead over the baseline."""
+        return score_in(self.scores, SELECTION, "vs_guessing")
 
     def score(self, of: str = SELECTION) -> Score:
         """One of `scores`, with its interval."""

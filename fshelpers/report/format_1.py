@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
-from fshelpers.report.aggregates import outward
+from fshelpers.report.aggregates import QUARTILES, outward
 from fshelpers.report.effects import without_single_rows
 from fshelpers.report.findings import Findings
-from fshelpers.report.profiles import range_name
 from fshelpers.report.residuals import residual_tables
 from fshelpers.report.risk_groups import risk_tables
+from fshelpers.report.row_groups import range_name
 
 _ABSOLUTE_PATH = re.compile(r"""(['"])(?:/|~|[A-Za-z]:[\\/]|\\\\).*?(?<!\\)\1""")
 
@@ -108,7 +108,7 @@ def _rounded(profiles: pd.DataFrame, task: str) -> pd.DataFrame:
     records = profiles.to_dict("records")
     for record in records:
         if task == "regress":
-            record["low"], record["high"] = outward(record["low"], record["high"])
+            record.update(zip(QUARTILES, outward(*(record[name] for name in QUARTILES)), strict=True))
         ends = record["group"].split(" to ")
         if len(ends) == 2 and not np.isnan(record["middle"]):
             low, high = outward(*(float(end.replace("−", "-").replace(",", "")) for end in ends))

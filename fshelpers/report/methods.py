@@ -4,10 +4,12 @@ from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import exact_percent, price, with_interval
 from fshelpers.report.sentences import baseline, horizon, metric_name, outcome, sample
+from fshelpers.report.sureness import resampling, rows_needed
 
 CHANGES = {
     "leak": "We excluded {} as leakage.",
     "gap_code": "Sentinel values in {} were read as missing.",
+    "batch": "We adjusted for {}, which went with the outcome.",
     "codes": "The numbers in {} were read as categories.",
     "target_outliers": "Rows with an extreme outlier in {} were excluded.",
     "rare_classes": "Rows in classes of {} too rare to validate were excluded.",
@@ -27,6 +29,9 @@ REFERENCES = {
     "algorithms. Journal of Machine Learning Research 18(174), 1–54.",
     "Pedregosa et al., 2011": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. "
     "Journal of Machine Learning Research 12, 2825–2830.",
+    "Riley et al., 2019": "Riley, R. D., Snell, K. I. E., Ensor, J., Burke, D. L., Harrell, F. E., Moons, K. G. M. and "
+    "Collins, G. S. (2019). Minimum sample size for developing a multivariable prediction model, parts I and II. "
+    "Statistics in Medicine 38, 1262–1275 and 1276–1296.",
     "Varma and Simon, 2006": "Varma, S. and Simon, R. (2006). Bias in error estimation when using cross-validation for "
     "model selection. BMC Bioinformatics 7, 91.",
 }
@@ -42,10 +47,12 @@ def methods_paragraph(found: Findings) -> str:
             "averaged over the folds that chose it."
         )
     stability = found.scores["stability"].iloc[0]
+    if setting.halves:
+        parts.append(resampling(setting))
     if found.verdict.kind == "selected" and stability <= 1:
-        parts.append(f"The chance-corrected stability of the whole set (Nogueira et al., 2018) was {stability:z.2f}.")
+        parts.append(f"The chance-corrected stability of the folds' sets (Nogueira et al., 2018) was {stability:z.2f}.")
     parts.append(f"The nested {metric_name(setting)} was {with_interval(found.score(), setting.metric)}.")
-    parts += _use(found)
+    parts += [*_for_reviewers(found), *_use(found)]
     if found.test is not None:
         parts.append(
             f"The final model was scored once on {plural(found.test.rows, 'row')} of a second cohort, with a bootstrap "
@@ -83,6 +90,7 @@ def _choice(found: Findings) -> list[str]:
         parts.append(f"Rows were weighted by {setting.weights} in fitting and in scoring.")
     if found.verdict.has_model:
         parts.append(f"The final model, on {plural(len(found.selected), 'feature')}, was {found.model}.")
+        parts.append(found.penalties)
     return [part for part in parts if part]
 
 
@@ -104,6 +112,23 @@ def _use(found: Findings) -> list[str]:
             f"The risk by {horizon(setting)} uses the Cox model's baseline hazard{causes}. Its Brier score and AUC are "
             "weighted by the inverse probability of censoring."
         )
+    return parts
+
+
+def _for_reviewers(found: Findings) -> list[str]:
+    tables, parts = found.tables, []
+    if found.setting.adjust:
+        gain = with_interval(found.gain, found.setting.metric)
+        parts.append(f"Its difference from that of the covariates alone, paired by fold, was {gain}.")
+    if len(tables.get("calibration_fit", ())):
+        parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")
+    if len(tables.get("subgroups", ())):
+        left_out = ", and each site was also left out in turn" if "left_out" in tables["subgroups"] else ""
+        parts.append(
+            f"The held-out predictions were scored by {joined(tables['subgroups']['column'].unique())}{left_out}."
+        )
+    if (needed := rows_needed(found)) is not None:
+        parts.append(f"A regression of all candidates would need {needed:,} rows (Riley et al., 2019).")
     return parts
 
 
@@ -135,6 +160,8 @@ def _validation(setting: Setting) -> list[str]:
     return [
         f"Performance was measured as {metric_name(setting)}{source} by nested cross-validation ({folds}), beside "
         f"a model of all features and {baseline(setting)}.",
+        "A missing number got the median, and an indicator if being missing went with the outcome. A missing label was "
+        "a level of its own. Numbers were standardised, and labels became indicators.",
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
         "selection bias (Ambroise and McLachlan, 2002; Varma and Simon, 2006).",
         "The 95% intervals use the corrected variance for overlapping folds (Nadeau and Bengio, 2003).",

@@ -1,5 +1,6 @@
 """Numbers as a reader wants them: rounded, in their own units, and a loss without its minus sign."""
 
+from decimal import Decimal
 from math import floor, isfinite, log10
 
 from fshelpers.models.wording import as_shown, is_loss
@@ -14,7 +15,16 @@ def amount(value: float, unit: str = "", digits: int = 3) -> str:
         return "undefined"
     places = digits - 1 - floor(log10(abs(value))) if value else 0
     text = f"{round(value, places):z,.{max(places, 0)}f}" if -12 < places < 9 else f"{value:.{digits - 1}e}"
-    text = text.replace("-", "−")
+    return with_unit(text.replace("-", "−"), unit)
+
+
+def plain_number(value: float) -> str:
+    """A number that is round already, such as 0.00002 or 150,000, without an exponent."""
+    return f"{Decimal(f'{value:.12g}'):z,f}".replace("-", "−")
+
+
+def with_unit(text: str, unit: str) -> str:
+    """Such as $20, 5% or 10 kg."""
     if unit and unit in CURRENCIES:
         return f"{unit}{text}"
     return f"{text}{unit}" if unit == "%" else f"{text} {unit}".strip()

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from fshelpers.evaluation.learning import SHARES
 from fshelpers.evaluation.result import Evaluation
 from fshelpers.report.findings import SELECTION
 from fshelpers.selection.auto.result import SearchResult
@@ -15,8 +16,9 @@ RISK = 0.05  # shared among the larger panels
 
 
 def panels_to_score(found: SearchResult) -> list[Panel]:
-    """Every size to show, if costs are known some budgets, and beside a blend the best plain model."""
+    """Every size to show, if costs are known some budgets, the learning curve, and the best plain model."""
     panels = [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in _budgets(found))]
+    panels += [Panel(share=share) for share in SHARES]
     return panels if found.plain_family is None else [*panels, Panel(family=found.plain_family)]
 
 

@@ -30,8 +30,8 @@ from fshelpers.report.data_checks import Remedy, leave_out
 # The kinds of fault that a study acts on, in the order in which it does: first how values are read, then which rows
 # count, and then how the rows hang together.
 SAFEGUARDS = (
-    *("gap_code", "survival", "target_outliers", "rare_classes", "synthetic_rows", "time_order", "groups", "codes"),
-    *("near_copies", "repeated_rows", "leak", "test_overlap", "test_units"),
+    *("gap_code", "survival", "target_outliers", "rare_classes", "synthetic_rows", "time_order", "groups", "batch"),
+    *("codes", "near_copies", "repeated_rows", "leak", "test_overlap", "test_units"),
 )
 
 
@@ -45,7 +45,7 @@ class Question:
 
     `source` and `options` are what `load_table` was given. `left_out` are the kinds of fault whose rows are left out
     of `data`, and `clusters` number the rows that must share a fold, where no column says so. `calendar` has
-    the features of `data` that come from its dates.
+    the features of `data` that come from its dates, and `by` the columns whose groups are scored apart.
     """
 
     data: Dataset
@@ -76,6 +76,7 @@ class Question:
     rule: Rule = Rule()
     horizon: float | None = None
     calendar: list[CalendarFeature] = field(default_factory=list)
+    by: list[str] = field(default_factory=list)
 
     @cached_property
     def design(self) -> Design:
@@ -103,6 +104,23 @@ class Question:
         """The time of each row, or True for their own order, or None."""
         return self.data.set_aside[self.time] if isinstance(self.time, str) else self.time
 
+    @property
+    def dropped(self) -> list[str]:
+        """The columns that were left out on request."""
+        return [column_name(self.data, typed) for typed in as_list(self.options.get("drop"))]
+
+    def column(self, name: str) -> pd.Series:
+        """Any column but the outcome, row for row. One that was dropped is read only now."""
+        data = self.data
+        if name in self.dropped:
+            others = [other for other in self.dropped if other != name]
+            data = _load(self.source, self.options | {"drop": others, "keep": [*self.options.get("keep", []), name]})[0]
+            data = self._without_left_out(replace(data, X=data.X.drop(columns=name), set_aside=data.X[[name]]))
+        for part in (data.X, data.set_aside):
+            if name in part:
+                return part[name]
+        raise ValueError(f"{name!r} is empty or part of the outcome, so it cannot group the rows. Name another column.")
+
     def with_calendar(self) -> Self:
         """The question with the weekday, the month and the hour of its dates as further candidates."""
         features = calendar_features(self.data, in_time=self.time is not None)
@@ -113,14 +131,13 @@ class Question:
         more = dict(remedy.options)
         roles = {role: more.pop(role) for role in ("groups", "time") if role in more}
         more["aside"] = [name for name in [*more.get("aside", []), *roles.values()] if name in self.data.X.columns]
-        question = replace(self, **roles)
+        question = replace(self, **roles, adjust=[*self.adjust, *more.pop("adjust", [])])
         if any(more.values()):
             options = self.options | {
                 name: _option_values(self.options.get(name)) + new for name, new in more.items() if new
             }
             data, loading = _load(self.source, options)
-            for earlier in self.left_out:
-                data = leave_out(data, earlier, self.task)
+            data = self._without_left_out(data)
             costs, groups = among_features(data.X.columns, self.costs, self.feature_groups)
             question = replace(
                 question, data=data, loading=loading, options=options, costs=costs, feature_groups=groups
@@ -129,6 +146,11 @@ class Question:
             data = question.data.take(np.delete(np.arange(len(question.data.X)), remedy.left_out))
             question = replace(question, data=data, left_out=[*self.left_out, kind])
         return question if remedy.clusters is None else replace(question, clusters=remedy.clusters)
+
+    def _without_left_out(self, data: Dataset) -> Dataset:
+        for kind in self.left_out:
+            data = leave_out(data, kind, self.task)
+        return data
 
 
 def ask(
@@ -153,6 +175,7 @@ def ask(
     quick: bool = False,
     rule: Rule | None = None,
     horizon: float | None = None,
+    by: FeatureNames = (),
     **reading: Any,
 ) -> Question:
     """Read a bundled table, a file, a frame or a Dataset. `reading` holds further arguments of `load_table`."""
@@ -210,6 +233,7 @@ def ask(
         quick=quick,
         rule=rule or Rule(),
         horizon=horizon,
+        by=list(dict.fromkeys(column_name(data, typed) for typed in as_list(by))),
     )
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
-from fshelpers.report.aggregates import central_range
+from fshelpers.report.aggregates import DECILES, QUARTILES, central_range
 
 MOST_RANGES = 20
 MOST_BARS = 30
@@ -16,8 +16,8 @@ def residual_tables(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The `residuals` by prediction and a histogram of the `errors`, from rows of `truth`, `prediction` and `weight`.
 
     `residuals` has, for each range of the prediction, its `rows` and their mean `prediction` and `truth`. The middle
-    half of their residuals lies from `low` to `high`. If there are enough rows, 80% lie from `lower` to `higher`.
-    `errors` has the `rows` and the `share` whose residual is from `low` to under `high`.
+    half of their residuals lies between the quartiles, and if there are enough rows 80% lie between the deciles.
+    `errors` has the `rows` and the `share` whose residual is `from` one value `to` under another.
     """
     rows = rows.loc[rows["weight"] > 0, ["truth", "prediction", "weight"]].astype(float).dropna()
     if len(rows) < LEAST_ROWS:
@@ -34,9 +34,9 @@ def _by_prediction(rows: pd.DataFrame) -> pd.DataFrame:
         means = np.average(part[["prediction", "truth"]], axis=0, weights=part["weight"])
         half, most = (central_range(part["residual"], part["weight"], share) for share in (0.5, 0.8))
         records.append((len(part), *means, *half, min(most[0], half[0]), max(most[1], half[1])))
-    table = pd.DataFrame(records, columns=["rows", "prediction", "truth", "low", "high", "lower", "higher"])
+    table = pd.DataFrame(records, columns=["rows", "prediction", "truth", *QUARTILES, *DECILES])
     if table["rows"].min() < ROWS_FOR_DECILES:
-        table[["lower", "higher"]] = np.nan
+        table[list(DECILES)] = np.nan
     return table
 
 
@@ -50,4 +50,4 @@ def _histogram(rows: pd.DataFrame) -> pd.DataFrame:
     edges = with_ends(residuals, cuts)
     bars = range_of(rows["residual"], cuts)
     shares = np.bincount(bars, rows["weight"]) / rows["weight"].sum()
-    return pd.DataFrame({"low": edges[:-1], "high": edges[1:], "rows": np.bincount(bars), "share": shares})
+    return pd.DataFrame({"from": edges[:-1], "to": edges[1:], "rows": np.bincount(bars), "share": shares})

@@ -17,6 +17,7 @@ from fshelpers.report.export import export_model
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
 from fshelpers.report.formula import formula_of, formula_text, has_formula
+from fshelpers.report.frames import StudyTable
 from fshelpers.report.methods import methods_paragraph, references_of
 from fshelpers.report.model import Model, NewRowsWarning
 from fshelpers.report.notes import private_lines, with_private_notes
@@ -123,6 +124,31 @@ class Study:
         return self._table("effects")
 
     @property
+    def covariates(self) -> pd.DataFrame:
+        """As `effects`, for the covariates in the same model."""
+        return self._table("covariates")
+
+    @property
+    def subgroups(self) -> pd.DataFrame:
+        """For each `group` of each `column` of `by`: how well the model does on its held-out `rows`.
+
+        `score` is the `metric` of discrimination, from `low` to `high`. `observed` and `predicted` are the mean, the
+        positive class's share or the risk by the horizon, and `slope` is the calibration slope. For a site, `left_out`
+        is the score when the whole procedure is repeated without it. A group with too few rows or events has no score.
+        """
+        return self._table("subgroups")
+
+    @property
+    def sample_size(self) -> pd.DataFrame:
+        """Whether the rows are enough. What `rows` means depends on the `kind`.
+
+        For ``"curve"`` and ``"forecast"`` they are training rows, which give the `score` from `low` to `high`. For
+        ``"all candidates"`` and ``"kept features"`` they are what a regression with so many `parameters` needs, by the
+        published criterion in `about`. For ``"verdict"`` they would settle a verdict that is open.
+        """
+        return self._table("sample_size")
+
+    @property
     def features(self) -> pd.DataFrame:
         """Every column of the source, with whether it was kept and why. This is features.csv."""
         return self._table("features")
@@ -223,7 +249,7 @@ class Study:
         save_study(self.findings, self.model, self._gallery, Path(folder).expanduser(), inputs)
 
     def _table(self, name: str) -> pd.DataFrame:
-        return self.findings.tables.get(name, pd.DataFrame()).copy()
+        return StudyTable(self.findings.tables.get(name, pd.DataFrame()), copy=True)
 
     @cached_property
     def _gallery(self) -> Gallery:

@@ -9,6 +9,7 @@ import pandas as pd
 from fshelpers.datasets.files import column_name
 from fshelpers.datasets.files.options import as_list
 from fshelpers.report.data_checks import Remedy, Trap, find_traps
+from fshelpers.report.data_checks.batches import dropped_batch, is_named_as_batch
 from fshelpers.report.data_checks.copies import linked
 from fshelpers.report.data_checks.trap import flag
 from fshelpers.report.question import SAFEGUARDS, Question
@@ -40,11 +41,21 @@ def make_safe(question: Question) -> Checked:
                 mended.append(replace(trap, remedy=remedy))
             traps = _traps(question)
     settled = {trap.kind for trap in mended} & {"target_outliers", "repeated_rows"}
-    return Checked(question, mended, [trap for trap in traps if trap.kind not in settled])
+    if (dropped := _dropped_batches(question)) and "batch" not in question.as_is:
+        raise ValueError(dropped[0].message)
+    return Checked(question, mended, [trap for trap in [*traps, *dropped] if trap.kind not in settled])
 
 
 def _traps(question: Question) -> list[Trap]:
-    return find_traps(question.data, groups=question.row_groups, time=question.row_times, task=question.task)
+    traps = find_traps(question.data, groups=question.row_groups, time=question.row_times, task=question.task)
+    return [trap for trap in traps if trap.kind != "batch" or trap.columns[0] not in question.adjust]
+
+
+def _dropped_batches(question: Question) -> list[Trap]:
+    """A batch that is left out of the model still shows in the features."""
+    names = filter(is_named_as_batch, question.dropped)
+    design = question.design
+    return [trap for name in names for trap in dropped_batch(question.column(name), design.table, design.target)]
 
 
 def _remedy(trap: Trap, question: Question) -> Remedy | None:
@@ -55,7 +66,7 @@ def _remedy(trap: Trap, question: Question) -> Remedy | None:
     if trap.kind == "codes":
         as_numbers = {column_name(question.data, typed) for typed in as_list(question.options.get("numeric"))}
         return None if question.options.get("codes") is False or as_numbers & set(trap.columns) else remedy
-    names_a_column = trap.kind == "groups" or isinstance(remedy.options.get("time"), str)
+    names_a_column = trap.kind in ("groups", "batch") or isinstance(remedy.options.get("time"), str)
     if names_a_column and trap.columns[0] in [*question.keep, *question.adjust]:
         return None
     if remedy.clusters is None:

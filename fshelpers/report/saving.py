@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from fshelpers.models.predictor import Predictor
+from fshelpers.report.aggregates import DECILES, QUARTILES
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import ALTERNATIVES, Cohort, Findings, Setting, WithoutSuspects
@@ -102,7 +103,20 @@ def _findings_from(values: dict[str, Any]) -> Findings:
     values["tables"]["features"] = values["tables"]["features"].astype({"rank": "Int64"})
     if "substitutes" in (tables := values["tables"]) and "alternatives" not in tables:  # stored without their scores
         tables["alternatives"] = tables["substitutes"].reindex(columns=ALTERNATIVES).drop(columns="cost")
+    values["tables"] = _with_spreads_renamed(tables, values["setting"].task)
     return Findings(**values)
+
+
+def _with_spreads_renamed(tables: dict[str, pd.DataFrame], task: str) -> dict[str, pd.DataFrame]:
+    """Some stored studies call quartiles, deciles and the edges of bars `low` and `high` too."""
+    quartiles = dict(zip(("low", "high"), QUARTILES, strict=True))
+    names = {
+        "contributions": quartiles,
+        "profiles": quartiles if task == "regress" else {},
+        "residuals": quartiles | dict(zip(("lower", "higher"), DECILES, strict=True)),
+        "errors": {"low": "from", "high": "to"},
+    }
+    return {name: table.rename(columns=names.get(name, {})) for name, table in tables.items()}
 
 
 def _table_from(columns: dict[str, list]) -> pd.DataFrame:

@@ -9,9 +9,10 @@ from fshelpers.report.data_checks import Trap
 from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, price, score_text, with_interval
 from fshelpers.report.presenters import PRESENTERS
+from fshelpers.report.sureness import few_rows, steadiness
+from fshelpers.report.verdict import Score
 
 SKEWED = 1.0
-STEADY = 0.8
 MOST_CLASSES_NAMED = 8
 MOST_PRINTED = 40
 ANY_CORRELATION = 0.8
@@ -66,14 +67,19 @@ def headline(found: Findings) -> str:
     if not verdict.confirmed:
         candidates = "1 feature is a candidate" if count == 1 else f"{count:,} features are candidates"
         doubt = f"there is too little evidence of a gain over {baseline(setting)}"
+        if setting.adjust:
+            doubt = f"the gain{beyond} may be chance: {_change(found.gain, setting)}"
         return f"Not confirmed: {candidates} for {target}, but {doubt}."
+    if setting.adjust:
+        kept = f"{count:,} of the {features}" if verdict.kind == "selected" else some_of(found.selected, 3)
+        return f"Keep {kept} to predict {target}:{beyond}, {_sure_gain(found)}."
     if verdict.kind == "keep_all" and count == 1:
-        return f"Keep {found.selected[0]}, the only feature that varies: it predicts {target}{beyond}."
+        return f"Keep {found.selected[0]}, the only feature that varies: it predicts {target}."
     if verdict.kind == "keep_all":
         which = f"all {features}" if count == setting.candidates else f"all {count:,} features that vary"
-        return f"Keep {which}: no smaller set predicted {target}{beyond} as well."
+        return f"Keep {which}: no smaller set predicted {target} as well."
     subject = "it predicts" if count == 1 else "they predict"
-    start = f"Keep {count:,} of the {features}: {subject} {target}{beyond}"
+    start = f"Keep {count:,} of the {features}: {subject} {target}"
     if verdict.against_all == "worse":
         gain, shortfall = found.scores.loc[SELECTION, ["vs_guessing", "vs_all"]]
         share = percent(max(gain, 0) / (max(gain, 0) - shortfall))
@@ -83,6 +89,22 @@ def headline(found: Findings) -> str:
         return f"{start}, though all {setting.candidates:,} may do better." if behind else f"{start}."
     comparison = "better than" if verdict.against_all == "better" else "with no clear loss against"
     return f"{start} {comparison} all {setting.candidates:,}."
+
+
+def _change(gain: Score, setting: Setting) -> str:
+    """What the features do to the score of the covariates alone."""
+    verb = "rises" if as_shown(gain.score, setting.metric) >= 0 else "falls"
+    sign = 1 if gain.score >= 0 else -1
+    size, *ends = (in_metric(sign * value, setting.metric) for value in (gain.score, *sorted(gain[1:])[::sign]))
+    return f"{metric_name(setting)} {verb} by {size} (95% interval {ends[0]} to {ends[1]})"
+
+
+def _sure_gain(found: Findings) -> str:
+    """In the metric if its own interval shows the gain, and otherwise in the loss that does."""
+    if found.gain.low > 0 or "gain" not in found.in_units:
+        return _change(found.gain, found.setting)
+    gain, low, high = (percent(found.in_units[key]) for key in ("gain", "gain_low", "gain_high"))
+    return f"the {PRESENTERS[found.setting.task].loss} falls by {gain} (95% interval {low} to {high})"
 
 
 def _rows(setting: Setting) -> str:
@@ -143,9 +165,9 @@ def hazards(found: Findings) -> str:
 
 def plain_model(found: Findings) -> str:
     """Beside a blend, what a model with a formula would score."""
-    if found.plain_family is None:
-        return ""
     score, metric = found.plain_score, found.setting.metric
+    if score is None:
+        return ""
     return (
         f"A blend has no formula to print or export. The {found.plain_family} model has one, and on the same features "
         f"it would score {with_interval(score, metric)}, against {score_text(found.score().score, metric)}. "
@@ -279,6 +301,17 @@ def metric_meaning(setting: Setting) -> str:
     return f"The score is {name}{meaning}; {direction} is better."
 
 
+def tiles_meaning(found: Findings) -> str:
+    """Where the scores come from, for someone who is no statistician."""
+    setting = found.setting
+    dummy = f"The dummy baseline uses no feature: it {PRESENTERS[setting.task].dummy}."
+    covariates = f"The covariates are {joined(setting.adjust)}, and every other model here has them too."
+    return (
+        "Cross-validated means that the whole search was repeated in “folds”, each time without some rows, and scored "
+        f"on those held-out rows. {covariates if setting.adjust else dummy}"
+    )
+
+
 def second_cohort(found: Findings) -> str:
     """The score on the table of ``--test``."""
     if (test := found.test) is None:
@@ -304,6 +337,11 @@ def second_cohort(found: Findings) -> str:
         )
     if test.score.high < found.score().low:
         text += ". The score is clearly worse than cross-validation suggested, so rely on this figure for such rows"
+    if test.covariates is not None and test.gain is not None:
+        text += (
+            f". There the covariates alone score {with_interval(test.covariates, setting.metric)}, so with the "
+            f"features {_change(test.gain, setting)}"
+        )
     return " ".join([f"{text}.", *(note for note in test.notes if "are not scored" in note)])
 
 
@@ -321,29 +359,15 @@ def without_suspects(found: Findings) -> str:
     )
 
 
-def steadiness(found: Findings) -> str:
-    """How far the choice depends on the rows, judged by the very shares that the chart shows."""
-    if found.verdict.kind != "selected":
-        return ""
-    shares = found.tables["features"].set_index("feature").loc[found.selected, "frequency"]
-    steady = int((shares >= STEADY).sum())
-    text = (
-        f"The whole choice was repeated in {found.setting.folds} folds. Of the {plural(len(shares), 'feature')} "
-        f"above, {steady} {'was' if steady == 1 else 'were'} chosen in at least {STEADY:.0%} of them."
-    )
-    if steady >= STEADY * len(shares):
-        return f"{text} So the list depends little on which rows were sampled."
-    return f"{text} So read the list as one set among several, and not as the only features that matter."
-
-
 def scores_without_signal(found: Findings) -> str:
     """The figures behind a verdict of no signal."""
+    has_gain = found.setting.adjust and found.gain.score != 0
     metric = found.setting.metric
     return (
         f"The search for features scored {with_interval(found.score(), metric)} on held-out rows, "
         f"a model of all features {score_text(found.score(ALL_COLUMNS).score, metric)}, and "
         f"{baseline(found.setting)} {score_text(found.score(GUESSING).score, metric)}."
-    )
+    ) + (f" So with the features {_change(found.gain, found.setting)}." if has_gain else "")
 
 
 def in_brief(found: Findings) -> list[str]:
@@ -360,9 +384,11 @@ def in_brief(found: Findings) -> list[str]:
             evidence(found),
             second_cohort(found),
             without_suspects(found),
+            steadiness(found),
         ]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]
+    lines += [few_rows(found)]
     lines += [f"{heading(trap)}: {trap.message}" for trap in found.traps if not trap.minor]
     lines += [unused(found)]
     return [line for line in lines if line]

@@ -52,9 +52,18 @@ def describe_setting(question: Question, validation: Validation, plan: Plan) -> 
         entry=reading.entry,
         competing=list(reading.competing),
         dates=list(dict.fromkeys(one.column for one in question.calendar)),
+        halves=0 if validation.halves is None else len(validation.halves),
+        units={name: unit for name in [*validation.selected, *question.adjust] if (unit := _unit(question, name))},
         notes=list(data.notes),
         shortcuts=plan.shortcuts,
         versions={"fshelpers": __version__, "python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
         **PRESENTERS[design.target.task].counts(design.target),
     )
+
+
+def _unit(question: Question, name: str) -> str:
+    if question.data.X[name].dtype.kind in "mM":
+        return "days"
+    column = reading_of(question.data).by_name.get(name)
+    return "" if column is None else column.unit

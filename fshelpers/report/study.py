@@ -28,23 +28,23 @@ from fshelpers.report.describing import (
 from fshelpers.report.findings import SELECTION, Findings, Setting, WithoutSuspects, score_in
 from fshelpers.report.leakage import Suspects
 from fshelpers.report.model import Model
+from fshelpers.report.periods import check_periods
 from fshelpers.report.plan import Plan, make_plan
 from fshelpers.report.proportional_hazards import check_hazards
 from fshelpers.report.question import Question
 from fshelpers.report.recipe import recipe
 from fshelpers.report.result import Study
 from fshelpers.report.safeguards import make_safe
+from fshelpers.report.search_words import describe_penalties, describe_search
 from fshelpers.report.setting import describe_setting
-from fshelpers.report.validation import Validation, choose, validate
+from fshelpers.report.subgroups import subgroup_table
+from fshelpers.report.validation import Validation, choose, resample, validate
 from fshelpers.report.warnings import weigh
 from fshelpers.selection.auto import AutoSelector
 
 LEAST_ROWS_TO_VALIDATE = 10
 OFTEN = 0.3
-SEARCH = (
-    "At each size, features were added, dropped and swapped to maximise the marginal likelihood of a Bayesian "
-    "regression model. That proposed a size, and inner cross-validation could overrule it or prefer a ranking."
-)
+EVIDENCE = ["q_related", "q_adds", "substitutes", "q_cluster"]  # a covariate is not tested
 TABLE_RULE = (
     "On all rows, the nested score of each size had the last word: a smaller set was preferred if it did as well by "
     "that rule, and a larger one only if it was surely better. The folds did not repeat this last step."
@@ -60,10 +60,13 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
         question = question.with_calendar()
         traps += _leaks_in_dates(question)
         plan = make_plan(question)
+        by = {name: question.column(name) for name in question.by}
         if question.test is not None:
             read_cohort(question, [])  # a fault in it is told before the long work
         traps += counts_or_classes(question.data, question.design.target) if question.task == "auto" else []
         validation, suspects, without = _answer(question.design, Suspects.among(traps, question), plan, n_jobs, tell)
+        tell("Repeating the choice on halves of the rows")
+        validation = resample(validation, plan, n_jobs)
         tell("Describing the result")
         setting = describe_setting(question, validation, plan)
         selector, tables, effects = _described(question, validation, plan, setting)
@@ -76,7 +79,7 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
             [],
             tables,
             without=without,
-            search=SEARCH,
+            search=describe_search(validation.found),
             panels_are_nested_by_size=True,
         )
         model = None
@@ -85,9 +88,14 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
             found = with_formula(_with_model(found, question, selector, model, effects), model, validation)
             checked, drifting = check_hazards(question.design, question.data.X[model.features], model.predictor)
             found, traps = replace(found, tables=found.tables | checked), traps + drifting
+            traps += check_periods(question, validation, model)
+        if model is not None and by:
+            tell("Scoring the subgroups")
+            subgroups = subgroup_table(by, validation, plan, question.seed, n_jobs)
+            found = replace(found, tables=found.tables | {"subgroups": subgroups})
         if model is not None and question.test is not None:
-            cohort, overlap = score_cohort(question, model)
-            found = replace(found, test=cohort)
+            cohort, tables, overlap = score_cohort(question, model, _baseline(model, validation))
+            found = replace(found, test=cohort, tables=found.tables | tables)
             mended += [trap for trap in overlap if trap.remedy]
             traps += [trap for trap in overlap if not trap.remedy]
         often = validation.chosen.columns[validation.chosen.mean() >= OFTEN]
@@ -144,16 +152,27 @@ def _model(question: Question, validation: Validation, selector: AutoSelector, u
     return replace(model, decision=choose_decision(use.rule, validation.found, predictor.model_, inputs))
 
 
+def _baseline(model: Model, validation: Validation) -> Model | None:
+    """The model of the covariates alone, if there are any."""
+    if not validation.design.adjust:
+        return None
+    return replace(model, predictor=validation.found.fit_baseline(), decision=None, horizon=None)
+
+
 def _with_model(
     found: Findings, question: Question, selector: AutoSelector, model: Model, effects: pd.DataFrame
 ) -> Findings:
     """The findings, and what there is to say only if some features were kept."""
+    is_covariate = effects["feature"].isin(question.adjust)
+    tables = {"effects": with_substitutes(effects[~is_covariate], found.tables["substitutes"], question.feature_groups)}
+    if is_covariate.any():
+        tables["covariates"] = effects[is_covariate].drop(columns=EVIDENCE).reset_index(drop=True)
     return replace(
         found,
-        tables=found.tables
-        | {"effects": with_substitutes(effects, found.tables["substitutes"], question.feature_groups)},
+        tables=found.tables | tables,
         notes_on_effects=effects.attrs["notes"],
         model=selector.estimator_.description,
+        penalties=describe_penalties(selector.estimator_),
         model_is_saved=selector.search_settings.learner.is_named,
         rule=f"{selector.rule_} {TABLE_RULE}",
         threshold=model.threshold,

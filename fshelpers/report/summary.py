@@ -5,9 +5,10 @@ from math import isfinite, nan
 from typing import Any
 
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
-from fshelpers.report.findings import SELECTION, Findings
+from fshelpers.report.findings import SELECTION, Cohort, Findings
 from fshelpers.report.results import FORMAT
 from fshelpers.report.sentences import in_brief
+from fshelpers.report.sureness import rows_needed
 from fshelpers.report.tables import csv_bytes
 from fshelpers.report.verdict import Score
 
@@ -29,9 +30,10 @@ def summarise(found: Findings) -> dict[str, Any]:
         **_scored(found.score()),
         "score_all_columns": _number(found.score(ALL_COLUMNS).score),
         "score_guessing": _number(found.score(GUESSING).score),
+        "gain": _scored(found.gain),
         "stability": _number(found.scores.loc[SELECTION, "stability"]),
         "panels": [_panel(row) for row in panels],
-        "test": test and {"name": test.name, "rows": test.rows, **_scored(test.score)},
+        "test": test and {"name": test.name, "rows": test.rows, **_scored(test.score), **_beyond_covariates(test)},
         "without": without and {"columns": without.suspects, "selected": without.selected, **_scored(without.score)},
         "model": found.model or None,
         "plain_model": _plain_model(found),
@@ -39,6 +41,8 @@ def summarise(found: Findings) -> dict[str, Any]:
         "rule": _rule(found),
         "prevalence": setting.prevalence,
         "coverage": _number(found.in_units.get("coverage", nan)),
+        "calibration": _measures(found, "calibration_fit") or None,
+        "rows_needed": rows_needed(found),
         "horizon": setting.horizon,
         "at_horizon": _measures(found, "at_horizon") or None,
         "warnings": [trap.to_dict() for trap in found.traps],
@@ -66,8 +70,13 @@ def result_files(found: Findings) -> dict[str, bytes]:
     return {"features.csv": csv_bytes(found.tables["features"]), "summary.json": summary.encode()}
 
 
+def _beyond_covariates(test: Cohort) -> dict[str, Any]:
+    scores = {"covariates": test.covariates, "gain": test.gain}
+    return {name: _scored(score) for name, score in scores.items() if score is not None}
+
+
 def _plain_model(found: Findings) -> dict[str, Any] | None:
-    if found.plain_family is None:
+    if found.plain_score is None:
         return None
     return {"model": found.plain_family} | _scored(found.plain_score)
 

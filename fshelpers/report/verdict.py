@@ -14,6 +14,15 @@ class Score(NamedTuple):
     low: float
     high: float
 
+    def as_facts(self, name: str) -> dict[str, float]:
+        """The three numbers, by names that begin with this one."""
+        return {f"{name}_{part}": value for part, value in self._asdict().items()}
+
+    @classmethod
+    def among(cls, facts: dict[str, float], name: str) -> "Score | None":
+        """The reverse of `as_facts`."""
+        return cls(*(facts[f"{name}_{part}"] for part in cls._fields)) if f"{name}_score" in facts else None
+
 
 @dataclass(frozen=True)
 class Verdict:

@@ -15,6 +15,8 @@ ORDER = [
         "synthetic_rows",
         "groups",
         "time_order",
+        "batch",
+        "periods",
         "near_copies",
     ),
     *(

@@ -26,6 +26,7 @@ STUDY = {
     "model": Option("NAME", f"the model that they are for: {', '.join(MODELS)} (default: auto)", str, MODELS),
     "test": Option("FILE", "a second cohort, on which the finished model is scored once", names_files=True),
     "adjust": Option("COL", "a covariate that is known anyway, and is in every model", list),
+    "by": Option("COL", "a site, sex or period, in each of which the model is judged apart", list),
     "groups": Option("COL", "the subject of each row; a subject's rows stay in one fold"),
     "time": Option("COL", "the time of each row; every fold tests on later rows than it trains on"),
     "keep": Option("COL", "a column that must be used", list),

@@ -41,12 +41,14 @@ REFUSALS = {
 class Panel(NamedTuple):
     """What a set is asked for by: its `size`, or the `budget` that it may cost.
 
-    With a `family`, it is the selection itself, for that named model in the place of the usual one.
+    With a `family`, it is the selection itself, for that named model in the place of the usual one. With a
+    `share`, it is the selection as that share of the training rows would make and fit it.
     """
 
     size: int | None = None
     budget: float | None = None
     family: str | None = None
+    share: float | None = None
 
 
 @dataclass(frozen=True)

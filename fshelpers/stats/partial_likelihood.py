@@ -59,6 +59,15 @@ class PartialLikelihood:
         expected = hazards[:, None] * (X * self._terms.row_sums(increments) - self._terms.row_sums(increments * means))
         return observed - expected
 
+    def leverages(self, X: np.ndarray, risk: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+        """Each row's share of the information, whose `inverse` is given. They add up to the number of columns."""
+        _, hazards, at_risk = self._hazards(risk)
+        means = self._terms.risk_set_sums(X * hazards[:, None]) / at_risk[:, None]
+        increments = self._terms.counts / at_risk
+        own = ((X @ inverse) * X).sum(axis=1) * self._terms.row_sums(increments)
+        mixed = ((X @ inverse) * self._terms.row_sums(increments[:, None] * means)).sum(axis=1)
+        return hazards * (own - 2 * mixed + self._terms.row_sums(increments * ((means @ inverse) * means).sum(axis=1)))
+
     def baseline(self, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The times of the events, and the hazard at each of a row whose risk is 0."""
         steps = self._terms.counts / self._hazards(risk)[2] * np.exp(-risk.max())

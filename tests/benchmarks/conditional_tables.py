@@ -76,6 +76,23 @@ def copied(seed, rows=600, noise=0.5):
     return Planted(np.hstack([X, copies]), data.y.to_numpy(), tuple(range(5)))
 
 
+def shared_factor(seed, rows=400, slope=0.03, kind="number"):
+    """A hundred features share a factor. The first fifty each add a little, and the next five only measure it well."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 1)) + rng.normal(size=(rows, 100)) * np.where(np.arange(100) // 5 == 10, 0.4, 1)
+    y = slope * X[:, :50].sum(axis=1) + rng.normal(size=rows)
+    return Planted(X, y if kind == "number" else y > 0, tuple(range(50)))
+
+
+def modules(seed, rows=200):
+    """Ten modules of forty, whose hubs add nothing. Half of the first module add a little, and two others much."""
+    rng = np.random.default_rng(seed)
+    X = np.repeat(rng.normal(size=(rows, 10)), 40, axis=1)
+    X += rng.normal(size=(rows, 400)) * np.where(np.arange(400) % 40 >= 38, 0.4, 1)
+    y = 0.06 * X[:, :20].sum(axis=1) + 0.7 * (X[:, 50] - X[:, 100]) + rng.normal(size=rows)
+    return Planted(X, y, (*range(20), 50, 100))
+
+
 def noise(seed, structure="independent", task="classify", rows=300, columns=100):
     data = make_noise(rows, columns, structure=structure, task=task, seed=seed)
     groups = {"groups": data.set_aside["group"].to_numpy()} if structure == "grouped" else {}

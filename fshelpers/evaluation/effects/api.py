@@ -47,6 +47,7 @@ def estimate_effects(
     time: RowValues | bool | None = None,
     sample_weight: RowValues | None = None,
     confidence: float = 0.95,
+    step: float | None = None,
     task: str = "auto",
     random_state: Seed = 0,
 ) -> pd.DataFrame:
@@ -67,6 +68,8 @@ def estimate_effects(
         standard errors are robust. Only the ratios of the weights matter.
     confidence : float
         The level of the intervals.
+    step : float, optional
+        The amount of a number that its effect is for, such as 1. By default each gets a round step near its spread.
     task : {"auto", "classify", "regress"}
     random_state : int or None
 
@@ -77,8 +80,10 @@ def estimate_effects(
         Of very many classes, the 50 largest get estimates and the 20 largest give the q-values; a note says so.
 
         - `feature`; its `level` and the `reference` level; and the two classes that are compared, in `outcome`.
-        - `measure`: "slope", "odds ratio" or "hazard ratio", for one unit of a number.
+        - `measure`: "slope", "odds ratio" or "hazard ratio", with the other features held fixed.
+        - `step`: for a number, how much more of it the estimate is for.
         - `estimate`, the interval from `low` to `high`, and the `direction`: 1, -1, or 0 if there is none.
+        - `reversed`: whether the feature by itself clearly goes the other way.
         - `q_related`: the q-value of "it is related to the target", given the covariates.
         - `q_adds`: the q-value of "it adds to all the other features of X", as `ConditionalSelector` tests that.
         - `substitutes`: a tuple of the features that cannot be told from it; and `q_cluster`, the q-value of "it or one
@@ -92,24 +97,32 @@ def estimate_effects(
     >>> import fshelpers as fs
     >>> data = fs.load_dataset("diabetes")
     >>> table = fs.estimate_effects(data.X, data.y, ["bmi"], adjust=["age", "sex"])
-    >>> table[["feature", "measure", "estimate", "low", "high"]].round(1)
-      feature measure  estimate  low  high
-    0     bmi   slope      10.0  8.6  11.3
+    >>> table[["feature", "measure", "step", "estimate", "low", "high"]].round()
+      feature measure  step  estimate   low  high
+    0     bmi   slope   2.0      20.0  17.0  23.0
     """
     design = Design.read(X, y, task, groups=groups, time=time, sample_weight=sample_weight)
     design, table = design.with_roles(None, adjust), design.table
     positions = range(len(table.names)) if features is None else table.positions(features, "features")
-    return effects(design, positions, confidence=confidence, random_state=random_state)
+    wanted = [position for position in positions if position not in design.adjust]
+    return effects(design, wanted, confidence=confidence, step=step, random_state=random_state)
 
 
 def effects(
-    design: Design, features: Sequence[int] | np.ndarray, *, confidence: float = 0.95, random_state: Seed = 0
+    design: Design,
+    features: Sequence[int] | np.ndarray,
+    *,
+    confidence: float = 0.95,
+    step: float | None = None,
+    random_state: Seed = 0,
 ) -> pd.DataFrame:
-    """`estimate_effects` of the features at these positions. A feature in the design's `keep` is tested like any."""
+    """`estimate_effects` of the features at these positions. One in `keep` is tested, and a covariate is not."""
     check_number("confidence", confidence, 0, 1)
+    if step is not None:
+        check_number("step", step)
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
     design = design if design.weights is None else design.take(np.flatnonzero(design.weights))
-    wanted = [int(position) for position in dict.fromkeys(features) if position not in design.adjust]
+    wanted = [int(position) for position in dict.fromkeys(features)]
     estimated = in_largest_classes(design, MOST_ESTIMATED_CLASSES)
     tested = in_largest_classes(design, MOST_TESTED_CLASSES)
     sample = _sample(replace(tested, keep=(), target=tested.target.winsorised()), rng)
@@ -117,7 +130,7 @@ def effects(
     related = np.full(len(names), np.nan)
     evidence = InclusionEvidence(related, related)
     with one_thread():
-        table, notes = estimate(estimated, wanted, confidence)
+        table, notes = estimate(estimated, wanted, confidence, step)
         if wanted and sample.target.varies:
             dictionary = Dictionary(sample.table)
             related = related_q_values(sample, dictionary)

@@ -1,5 +1,6 @@
 """Slopes, odds ratios and hazard ratios with their intervals."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,46 +8,65 @@ import pandas as pd
 from scipy.stats import t as student
 
 from fshelpers.core.design import Design
+from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.target import Survival
+from fshelpers.evaluation.effects.alone import direction_alone
 from fshelpers.evaluation.effects.contrasts import Contrast, contrasts_of
+from fshelpers.evaluation.effects.steps import round_step
 from fshelpers.models.tasks import task_of
 from fshelpers.models.unpenalised import fit_regression
-from fshelpers.stats.regression import Dependence, independent_columns
+from fshelpers.stats.regression import Dependence, Fit, independent_columns
 from fshelpers.stats.regression.likelihoods import Multinomial
 
-COLUMNS = ["position", "level", "reference", "outcome", "measure", "estimate", "low", "high", "direction", "note"]
+COLUMNS = [
+    *("position", "level", "reference", "outcome", "measure"),
+    *("step", "estimate", "low", "high", "direction", "reversed", "note"),
+]
 ROWS_A_COEFFICIENT = 2
 MOST_COEFFICIENTS = 1000
 
 CONSTANT = "It has one value only."
 ALIASED = "It is a combination of the covariates or of features above it, whose estimates include its effect."
 SEPARATES = "It helps to separate the outcomes perfectly, so the ratio has no finite estimate."
+FEW_ROWS = f"It rests on fewer than {LEAST_ROWS} rows, which is too few for a ratio."
 NO_ROOM = "There are too few rows or events for a model of it."
 ALONE = "so each feature has a model of its own, with the covariates but without the other features."
 
 
-def estimate(design: Design, features: list[int], confidence: float) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each coefficient of the features, and notes on the model. The covariates are in it too."""
+def estimate(
+    design: Design, features: list[int], confidence: float, step: float | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """One row for each coefficient of the features, and notes on the model. Covariates are in it, with rows or not.
+
+    A number's effect is for `step` more of it, or else for a round step of its own.
+    """
     covariates = [contrast for position in design.adjust for contrast in contrasts_of(design.table, position)]
-    each = [contrasts_of(design.table, position) for position in features]
+    each = [contrasts_of(design.table, position) for position in features if position not in design.adjust]
+    shown_covariates = [contrast for contrast in covariates if contrast.position in features]
     together = [contrast for contrasts in each for contrast in contrasts]
-    rows = _fit(design, covariates, together, confidence) if together else []
+    fit = partial(_fit, design, confidence=confidence, step=step)
+    rows = fit(covariates + together, together + shown_covariates) if together or shown_covariates else []
+    own = [row for row in rows if row["position"] not in design.adjust]
     notes = []
-    if len(features) > 1 and all(np.isnan(row["estimate"]) for row in rows):
+    if len(each) > 1 and all(np.isnan(row["estimate"]) for row in own):
         causes = {
             NO_ROOM: "These features are too many for one model of these rows",
             SEPARATES: "Together these features separate the outcomes perfectly",
         }
-        notes = [f"{cause}, {ALONE}" for note, cause in causes.items() if any(row["note"] == note for row in rows)]
+        notes = [f"{cause}, {ALONE}" for note, cause in causes.items() if any(row["note"] == note for row in own)]
     if notes:
-        rows = [row for contrasts in each for row in _fit(design, covariates, contrasts, confidence)]
+        rows = [row for contrasts in each for row in fit(covariates + contrasts, contrasts)]
+        rows += fit(covariates, shown_covariates) if shown_covariates else []
     table = pd.DataFrame(rows, columns=COLUMNS, dtype=object).assign(measure=task_of(design.target).effect)
-    numbers = {"position": np.intp, "estimate": float, "low": float, "high": float, "direction": int}
-    return table.astype(numbers), notes
+    numbers = {"position": np.intp, "direction": int, "reversed": bool}
+    return table.astype(numbers | dict.fromkeys(["step", "estimate", "low", "high"], float)), notes
 
 
-def _fit(design: Design, covariates: list[Contrast], shown: list[Contrast], confidence: float) -> list[dict[str, Any]]:
-    X = np.array([contrast.values for contrast in [*covariates, *shown]]).T
+def _fit(
+    design: Design, contrasts: list[Contrast], shown: list[Contrast], confidence: float, step: float | None
+) -> list[dict[str, Any]]:
+    """The rows of those of the model's contrasts that are `shown`."""
+    X = np.array([contrast.values for contrast in contrasts]).T
     if not _has_room(design, X.shape[1]):
         return [_row(contrast, None, NO_ROOM) for contrast in shown]
     varies = np.ptp(X, axis=0) > 0
@@ -54,31 +74,43 @@ def _fit(design: Design, covariates: list[Contrast], shown: list[Contrast], conf
     X = (X - X.mean(axis=0)) / scales
     held = independent_columns(X)
     fit = fit_regression(X[:, held], design)
-    dependence = Dependence.of(design)
-    is_plain = design.independent and design.weights is None
-    covariance = fit.covariance if is_plain else fit.robust_covariance(dependence)
-    degrees = fit.degrees if fit.is_linear else np.inf
-    if not design.independent:
-        degrees = dependence.degrees
-    errors = np.sqrt(np.abs(np.diag(covariance))).reshape(fit.coefficients.shape)
-    margins = student.ppf(0.5 + confidence / 2, degrees) * errors
-    diverged = fit.diverged
+    margins, diverged = _margins(fit, design, confidence), fit.diverged
+    columns = {id(contrast): column for column, contrast in enumerate(contrasts)}
     rows = []
-    for column, contrast in enumerate(shown, start=len(covariates)):
+    for contrast in shown:
+        column = columns[id(contrast)]
         if not held[column]:
             rows.append(_row(contrast, None, ALIASED if varies[column] else CONSTANT))
             continue
-        for output, outcome in enumerate(_outcomes(design, fit.likelihood)):
+        if contrast.rests_on_few_rows and not fit.is_linear:
+            rows.append(_row(contrast, None, FEW_ROWS))
+            continue
+        amount = np.nan if contrast.level is not None else step or round_step(contrast.values[contrast.compared])
+        for output, classes in enumerate(_compared_classes(fit.likelihood)):
             spot = output, int(held[:column].sum())
-            if diverged[spot]:
-                rows.append(_row(contrast, outcome, SEPARATES) | {"direction": np.sign(fit.coefficients[spot])})
-                continue
-            ends = (fit.coefficients[spot] + np.array([0, -1, 1]) * margins[spot]) / scales[column]
-            with np.errstate(over="ignore"):
-                value, low, high = ends if fit.is_linear else np.exp(ends)
-            found = {"estimate": value, "low": low, "high": high, "direction": np.sign(ends[0])}
-            rows.append(_row(contrast, outcome, "") | found)
+            direction = np.sign(fit.coefficients[spot])
+            row = _row(contrast, _outcome(design, classes), SEPARATES if diverged[spot] else "")
+            row |= {"step": amount, "direction": direction}
+            if not diverged[spot]:
+                ends = (fit.coefficients[spot] + np.array([0, -1, 1]) * margins[spot]) / scales[column]
+                ends *= np.nan_to_num(amount, nan=1)
+                with np.errstate(over="ignore"):
+                    row["estimate"], row["low"], row["high"] = ends if fit.is_linear else np.exp(ends)
+                row["reversed"] = direction * direction_alone(design, contrast, classes) < 0
+            rows.append(row)
     return rows
+
+
+def _margins(fit: Fit, design: Design, confidence: float) -> np.ndarray:
+    """Half the width of each coefficient's interval. Heavy rows pull the fit toward them, which HC3 allows for."""
+    dependence = Dependence.of(design)
+    is_weighted = design.weights is not None
+    if design.independent and not is_weighted:
+        covariance, degrees = fit.covariance, fit.degrees if fit.is_linear else np.inf
+    else:
+        covariance, degrees = fit.robust_covariance(dependence, leave_out=is_weighted), dependence.degrees
+    errors = np.sqrt(np.abs(np.diag(covariance))).reshape(fit.coefficients.shape)
+    return student.ppf(0.5 + confidence / 2, degrees) * errors
 
 
 def _has_room(design: Design, columns: int) -> bool:
@@ -88,15 +120,20 @@ def _has_room(design: Design, columns: int) -> bool:
     return target.varies and ROWS_A_COEFFICIENT * columns <= rows and columns * outputs <= MOST_COEFFICIENTS
 
 
-def _outcomes(design: Design, likelihood: object) -> list[str | None]:
-    """What each output's odds are of."""
-    classes = design.target.classes
-    if classes is None or not isinstance(likelihood, Multinomial):
+def _compared_classes(likelihood: object) -> list[tuple[int, int] | None]:
+    """For each output, the code of the class that its odds are of, and that of the reference."""
+    if not isinstance(likelihood, Multinomial):
         return [None]
-    return [f"{classes[code]} against {classes[likelihood.reference]}" for code in likelihood.compared]
+    return [(code, likelihood.reference) for code in likelihood.compared]
+
+
+def _outcome(design: Design, classes: tuple[int, int] | None) -> str | None:
+    names = design.target.classes
+    return None if names is None or classes is None else f"{names[classes[0]]} against {names[classes[1]]}"
 
 
 def _row(contrast: Contrast, outcome: str | None, note: str) -> dict[str, Any]:
     """A row without an estimate."""
     names = {"position": contrast.position, "level": contrast.level, "reference": contrast.reference}
-    return names | {"outcome": outcome, "estimate": np.nan, "low": np.nan, "high": np.nan, "direction": 0, "note": note}
+    numbers = dict.fromkeys(["step", "estimate", "low", "high"], np.nan)
+    return names | numbers | {"outcome": outcome, "direction": 0, "reversed": False, "note": note}

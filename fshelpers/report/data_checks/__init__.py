@@ -10,6 +10,7 @@ from fshelpers.core.table import Table
 from fshelpers.core.target import Target
 from fshelpers.core.types import RowValues
 from fshelpers.datasets.dataset import Dataset
+from fshelpers.report.data_checks.batches import confounded_batches
 from fshelpers.report.data_checks.codes import codes_as_numbers
 from fshelpers.report.data_checks.columns import identifiers, informative_gaps
 from fshelpers.report.data_checks.copies import near_copies, repeated_rows
@@ -43,8 +44,8 @@ def find_traps(
     list of Trap
         The gravest first. Their kinds are ``"survival"``, ``"late_entry"``, ``"leak"``, ``"target_outliers"``,
         ``"gap_code"`` (a sentinel), ``"synthetic_rows"``, ``"groups"``, ``"time_order"``, ``"near_copies"``,
-        ``"repeated_rows"``, ``"codes"``, ``"informative_gaps"`` (missing values), ``"rare_classes"`` and
-        ``"identifier"``.
+        ``"batch"``, ``"repeated_rows"``, ``"codes"``, ``"informative_gaps"`` (missing values), ``"rare_classes"``
+        and ``"identifier"``.
     """
     table, target = read_problem(data.X, data.y, task)
     target_name = data.y.columns[-1] if isinstance(data.y, pd.DataFrame) else data.y.name
@@ -66,6 +67,7 @@ def find_traps(
         *gap_codes(table, target, target_name),
         *synthetic_rows(table, target),
         *dependence,
+        *confounded_batches(data, target),
         *repeated_rows(table, target, groups),
         *codes_as_numbers(table, target, known),
         *informative_gaps(table, target),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
 from fshelpers.core.messages import listed
 from fshelpers.core.table import Table
@@ -104,3 +105,15 @@ def lag_correlation(values: np.ndarray, pairs: Any = slice(None)) -> np.ndarray:
     centred = values - values.mean(axis=0)
     products = (centred[1:] * centred[:-1])[pairs]
     return products.sum(axis=0) / max(len(products), 1) / np.maximum(centred.var(axis=0), 1e-9)
+
+
+def variance_between(values: np.ndarray, codes: np.ndarray) -> tuple[float, float]:
+    """The share of the columns' variance that lies between groups of rows, beyond chance, and its F test's p-value."""
+    frame = pd.DataFrame(values)
+    groups, total = len(np.unique(codes)), float(frame.var().sum())
+    spare = len(codes) - groups
+    if groups < 2 or spare < 1 or not total > 0:
+        return 0.0, 1.0
+    within = float(((frame - frame.groupby(codes).transform("mean")) ** 2).to_numpy().sum()) / spare
+    between = (total * (len(codes) - 1) - within * spare) / (groups - 1)
+    return 1 - within / total, float(fdtrc(groups - 1, spare, between / max(within, 1e-300)))

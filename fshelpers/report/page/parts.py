@@ -1,7 +1,6 @@
 """The page's charts and tables as rows that a template only has to lay out."""
 
-from collections.abc import Hashable
-from math import floor, isnan, log10
+from math import isnan
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -9,19 +8,18 @@ import pandas as pd
 from fshelpers.core.messages import joined
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.tasks.classification import probability_column
+from fshelpers.models.wording import as_shown
 from fshelpers.report.figures import MOST_BARS, stability_rows
 from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.format_1 import Format1Findings
-from fshelpers.report.numbers import amount, in_metric, interval_text, percent, score_text
+from fshelpers.report.numbers import in_metric, interval_text, percent, score_text
+from fshelpers.report.sureness import frequencies
 from fshelpers.report.verdict import Score
 
 NAMED_IN_FULL = 4
 MOST_DROPPED = 2
 MOST_WITH_ALTERNATIVES = 30
-MOST_COLUMNS_OPEN = 40
-MOST_COLUMNS_FOLDED = 300
-MOST_ROWS_A_FEATURE = 5
-MOST_EFFECTS_OPEN = 40
+MOST_COLUMNS = 100
 MOST_TERMS_OPEN, MOST_TERMS_FOLDED = 60, 400
 MOST_STEPS_OPEN = 8
 NOTES_ON_COLUMNS = ("Column ", "The numbers in ", "'NA' is read")
@@ -35,6 +33,7 @@ class Bar(NamedTuple):
     length: float
     spread: tuple[float, float] | None = None
     kept: bool = True
+    chosen: str = ""
 
 
 class Tile(NamedTuple):
@@ -54,25 +53,37 @@ def tiles(found: Findings) -> list[Tile]:
     if found.verdict.against_all is not None:
         scores[f"All {setting.candidates:,} features"] = found.score(ALL_COLUMNS)
     scores["Covariates alone" if setting.adjust else "Dummy baseline"] = found.score(GUESSING)
-    return [
-        Tile(title, score_text(score.score, metric), "" if score.low == score.high else interval_text(score, metric))
+    shown = [
+        Tile(
+            title,
+            score_text(score.score, metric),
+            "" if score.high - score.low < 1e-9 else interval_text(score, metric),
+        )
         for title, score in scores.items()
     ]
+    if not setting.adjust:
+        return shown
+    change = f"{'+' * (as_shown(found.gain.score, metric) > 0)}{score_text(found.gain.score, metric)}"
+    return [Tile("Added to the covariates", change, interval_text(found.gain, metric)), *shown]
 
 
 def contribution_bars(found: Findings) -> tuple[list[Bar], list[str]]:
     """The bars, and the names of the kept features that have none."""
     table = found.tables["contributions"]
     shown = table.head(MOST_BARS)
-    longest = shown[["contribution", "high"]].max(axis=None)
+    longest = shown[["contribution", "upper_quartile"]].max(axis=None)
     scale = 100 / longest if longest > 0 else 0.0
+    shares = frequencies(found).map(percent) if found.verdict.kind == "selected" else {}
     bars = []
     for row in shown.itertuples():
+        chosen = shares.get(row.feature, "")
         if isnan(row.contribution):
-            bars.append(Bar(row.feature, "in no fold", 0.0))
+            bars.append(Bar(row.feature, "unknown", 0.0, chosen=chosen))
         else:
-            length, low, high = (max(value * scale, 0.0) for value in (row.contribution, row.low, row.high))
-            bars.append(Bar(row.feature, in_metric(row.contribution, found.setting.metric), length, (low, high)))
+            ends = row.contribution, row.lower_quartile, row.upper_quartile
+            length, low, high = (max(value * scale, 0.0) for value in ends)
+            text = in_metric(row.contribution, found.setting.metric)
+            bars.append(Bar(row.feature, text, length, (low, high), chosen=chosen))
     return bars, table["feature"][MOST_BARS:].tolist()
 
 
@@ -83,7 +94,7 @@ def labels_of(found: Findings) -> dict[str, str]:
 
 
 def stability_bars(found: Findings) -> list[Bar]:
-    """How often the folds chose each feature."""
+    """How often the resamples chose each feature."""
     rows = stability_rows(found).itertuples()
     return [Bar(row.feature, percent(row.frequency), 100 * row.frequency, kept=row.kept) for row in rows]
 
@@ -115,52 +126,6 @@ def has_grouped_panels(found: Findings) -> bool:
     return bool((panels["features"].map(len) > panels["size"]).any())
 
 
-def effect_rows(found: Findings) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """The effects to show, and those to fold away, so that one feature's many levels do not crowd out the others."""
-    table = found.tables["effects"]
-    shown = table.groupby("feature").cumcount() < MOST_ROWS_A_FEATURE
-    shown &= shown.cumsum() <= MOST_EFFECTS_OPEN
-    return _as_text(table[shown], found), _as_text(table[~shown], found)
-
-
-def _as_text(table: pd.DataFrame, found: Findings) -> list[dict[str, Any]]:
-    """A feature's name and q-values stand in the first of its rows only."""
-    rows = []
-    for row, is_first in zip(table.fillna({"note": ""}).itertuples(), ~table["feature"].duplicated(), strict=True):
-        level = f"{row.level} against {row.reference}" if _is_given(row.level) else "for one unit more"
-        estimate, low, high = _effect_texts(row)
-        shown = {
-            "feature": row.feature if is_first else "",
-            "contrast": f"{level}; {row.outcome}"
-            if found.setting.positive is None and _is_given(row.outcome)
-            else level,
-            "estimate": estimate,
-            "interval": row.note or f"{low} to {high}",
-            "related": _q_text(row.q_related) if is_first else "",
-            "adds": _q_text(row.q_adds) if is_first else "",
-            "cluster": _q_text(row.q_cluster) if is_first and row.q_cluster < row.q_adds else "",
-        }
-        rows.append(shown)
-    return rows
-
-
-def _is_given(label: Hashable) -> bool:
-    return not pd.isna(label) and label != ""
-
-
-def _effect_texts(row: Any) -> list[str]:
-    """The estimate and its ends. A ratio near 1 gets the digits that show how it differs from 1."""
-    if isnan(row.estimate):
-        return ["none", "", ""]
-    distance = max(abs(row.low - 1), abs(row.high - 1))
-    digits = 2 - floor(log10(distance)) if row.measure != "slope" and 1e-9 < distance < 0.1 else 3
-    return [amount(value, digits=digits) for value in (row.estimate, row.low, row.high)]
-
-
-def _q_text(q: float) -> str:
-    return "untested" if isnan(q) else "<0.001" if q < 0.001 else amount(q, digits=2)
-
-
 def swap_rows(found: Findings) -> list[tuple[str, list[Any]]]:
     """Each of the first kept features that has substitutes, with those."""
     by_feature = found.tables["alternatives"].dropna(subset="substitute").groupby("feature", sort=False)
@@ -179,8 +144,8 @@ def other_panel_rows(found: Findings) -> list[Any]:
     return list(table[table["feature"].isna()].itertuples())
 
 
-def column_rows(found: Findings) -> tuple[list[Any], list[Any], int]:
-    """The columns worth a look (kept, no candidate, or with a note), the others, and how many more are not shown."""
+def column_rows(found: Findings) -> tuple[list[Any], int]:
+    """The columns, first those worth a look (kept, no candidate, or with a note); and how many more are not shown."""
     table = found.tables["features"].merge(found.tables["columns"], "outer", left_on="feature", right_on="column")
     outcome = table["feature"].isna()
     table["reason"] = table["reason"].where(~outcome, "The " + table["role"] + ".")
@@ -188,9 +153,8 @@ def column_rows(found: Findings) -> tuple[list[Any], list[Any], int]:
     table["note"] = table["note"].where(noted, "")
     table["open"] = outcome | table["kept"].eq(True) | table["rank"].isna() | noted
     table = table.assign(outcome=outcome).sort_values(["open", "outcome", "rank"], ascending=[False, False, True])
-    first = min(int(table["open"].sum()), MOST_COLUMNS_OPEN)
-    rows = list(table.head(first + MOST_COLUMNS_FOLDED).itertuples())
-    return rows[:first], rows[first:], len(table) - len(rows)
+    rows = list(table.head(MOST_COLUMNS).itertuples())
+    return rows, len(table) - len(rows)
 
 
 def formula_sums(found: Findings) -> list[tuple[str, list[Any]]]:

@@ -9,17 +9,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from fshelpers.core.messages import plural
-from fshelpers.models.wording import is_loss
-from fshelpers.report import methods, numbers, sentences
+from fshelpers.models.wording import is_loss, metric_label
+from fshelpers.report import methods, numbers, sentences, sureness
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
-from fshelpers.report.page import parts
+from fshelpers.report.page import checklist, effect_rows, parts, supplement
 from fshelpers.report.presenters import PRESENTERS
 
-SECTIONS = (
-    *("answer", "profiles", "effects", "decision", "intervals", "horizon", "performance", "sizes", "costs"),
-    *("stability", "alternatives", "columns", "model", "methods"),
-)
+PARTS = {
+    "": ("answer",),
+    "The model and its use": ("model", "decision", "intervals", "horizon", "formula", "costs", "alternatives"),
+    "The evidence": ("profiles", "effects", "performance", "subgroups", "sizes", "stability", "sample_size"),
+    "Supplement": ("participants", "columns", "methods", "checklist"),
+}
 JOINTS = re.compile(r"(?<=[_./])(?=\w)|(?<=[a-z])(?=[A-Z])")
 LONG_WORD = 18
 
@@ -38,7 +40,7 @@ def render_fragment(found: Findings, gallery: Gallery) -> str:
 
     values = {"found": found, "setting": found.setting, "verdict": found.verdict, "tables": found.tables}
     values["presenter"] = PRESENTERS[found.setting.task]
-    drawn = {"figures": gallery.names, "image": image, "sections": SECTIONS}
+    drawn = {"figures": gallery.names, "image": image, "page_parts": PARTS}
     return re.sub(r">\n\s+<", ">\n<", _templates().get_template("study.html").render(values | drawn))
 
 
@@ -58,5 +60,6 @@ def _templates() -> Environment:
     )
     environment.filters["name"] = breakable
     environment.globals |= {"say": sentences, "numbers": numbers, "parts": parts, "methods": methods}
-    environment.globals |= {"plural": plural, "is_loss": is_loss}
+    environment.globals |= {"sure": sureness, "effect": effect_rows, "supplement": supplement, "tripod": checklist}
+    environment.globals |= {"plural": plural, "is_loss": is_loss, "metric_label": metric_label}
     return environment

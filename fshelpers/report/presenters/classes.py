@@ -1,13 +1,16 @@
 """A study of classes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from fshelpers.core.messages import listed
 from fshelpers.core.target import Classes
 from fshelpers.evaluation.use import Use
+from fshelpers.models.calibration import LEAST_PROBABILITY
 from fshelpers.models.learners.named import tunes_exponent
 from fshelpers.models.metrics import positive_class
 from fshelpers.models.tasks.classification import probability_column
@@ -16,10 +19,22 @@ from fshelpers.report.aggregates import OTHER, common_labels, weighted_mean
 from fshelpers.report.class_tables import class_tables
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import exact_percent, percent
-from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
+from fshelpers.report.presenters.base import (
+    CohortTruth,
+    Ends,
+    GroupSummary,
+    Losses,
+    Presenter,
+    cox_snell_r2,
+    fold_weights,
+    unit_weights,
+)
 from fshelpers.report.question import Question
 from fshelpers.report.shares import decision_table
+from fshelpers.stats.calibration import UNKNOWN, calibration_slope, log_odds_intercept
 from fshelpers.stats.intervals import kish_rows, wilson
+from fshelpers.stats.regression.likelihoods import Multinomial
+from fshelpers.stats.sample_size import for_two_classes, highest_r2_of_classes
 
 RULES = {
     "metric": "which {metric}",
@@ -37,6 +52,7 @@ class ClassPresenter(Presenter[Classes]):
     """Of two classes, all is said of the positive one."""
 
     loss = "log-loss"
+    dummy = "names the same class for every row"
 
     def counts(self, target: Classes) -> dict[str, Any]:
         positive = positive_class(target)
@@ -74,6 +90,36 @@ class ClassPresenter(Presenter[Classes]):
         if positive is not None and tables:
             tables["decision"] = decision_table(rows[rows["weight"] > 0], positive)
         return tables
+
+    def slope(self, rows: pd.DataFrame, target: Classes) -> Ends:
+        if (pair := _against_log_odds(rows, target)) is None:
+            return UNKNOWN
+        likelihood = Multinomial(Classes(pair[0].astype(np.intp), np.array([False, True])), unit_weights(rows))
+        return calibration_slope(likelihood, pair[1], rows["unit"].to_numpy())
+
+    def bias(self, rows: pd.DataFrame, target: Classes, use: Use) -> dict[str, Ends]:
+        if (pair := _against_log_odds(rows, target)) is None:
+            return {}
+        return {"intercept": log_odds_intercept(*pair, unit_weights(rows), rows["unit"].to_numpy())}
+
+    def levels(self, rows: pd.DataFrame, target: Classes, use: Use) -> dict[str, float]:
+        if (risks := _risks(rows, target)) is None:
+            return {}
+        actual = pd.Series(target.values[rows["row"]] == target.positive)
+        return {"observed": weighted_mean(actual, rows["weight"]), "predicted": weighted_mean(risks, rows["weight"])}
+
+    def discrimination(self, rows: pd.DataFrame, target: Classes) -> str:
+        return "balanced_accuracy" if _risks(rows, target) is None else "roc_auc"
+
+    def rows_needed(self, target: Classes, parameters: int, losses: Losses | None, use: Use) -> dict[str, int]:
+        """The criteria are for two classes."""
+        if target.n_classes != 2:
+            return {}
+        prevalence = float(target.values.mean())
+        return for_two_classes(parameters, cox_snell_r2(losses, highest_r2_of_classes(prevalence)), prevalence)
+
+    def as_target(self, truth: np.ndarray, y: pd.Series, target: Classes) -> Classes:
+        return replace(target, values=pd.Index(target.class_labels).get_indexer(truth))
 
     def group_summary(self, target: Classes) -> GroupSummary:
         """The share of the positive class, or else of each common one, with its 95% interval."""
@@ -135,6 +181,22 @@ class ClassPresenter(Presenter[Classes]):
     def effects_model(self, found: Findings) -> str:
         outcome = "" if found.setting.positive is None else f", for {found.tables['effects']['outcome'].iloc[0]}"
         return f"logistic model of the chosen features{outcome}."
+
+
+def _risks(rows: pd.DataFrame, target: Classes) -> pd.Series | None:
+    """The probabilities of the positive class, if there are two classes and the model gives them."""
+    if target.positive is None:
+        return None
+    risks = rows.get(probability_column(target.classes[target.positive]))
+    return None if risks is None or risks.isna().any() else risks
+
+
+def _against_log_odds(rows: pd.DataFrame, target: Classes) -> tuple[np.ndarray, np.ndarray] | None:
+    """Whether each row is positive, and the log-odds of that. None unless both classes occur."""
+    actual, risks = target.values[rows["row"]] == target.positive, _risks(rows, target)
+    if risks is None or actual.all() or not actual.any():
+        return None
+    return actual, logit(risks.to_numpy(dtype=float).clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
 def _threshold_for(setting: Setting) -> str:

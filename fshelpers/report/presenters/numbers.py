@@ -9,13 +9,26 @@ from fshelpers.core.target import Numbers
 from fshelpers.core.target.outliers import find_slips
 from fshelpers.evaluation.use import Use
 from fshelpers.models.errors import LEVEL
-from fshelpers.report.aggregates import central_range, outward, weighted_mean
+from fshelpers.report.aggregates import QUARTILES, central_range, outward, weighted_mean
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import amount, percent
-from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter, fold_weights
+from fshelpers.report.presenters.base import (
+    LEAST_R2,
+    USUAL_SHARE_OF_R2,
+    CohortTruth,
+    Ends,
+    GroupSummary,
+    Losses,
+    Presenter,
+    fold_weights,
+    unit_weights,
+)
 from fshelpers.report.question import Question
 from fshelpers.report.residuals import residual_tables
 from fshelpers.report.shares import coverage_table
+from fshelpers.stats.calibration import calibration_slope, mean_error
+from fshelpers.stats.regression.likelihoods import Gaussian
+from fshelpers.stats.sample_size import for_numbers
 
 LEAST_COVERAGE = 0.87
 
@@ -24,6 +37,8 @@ class NumberPresenter(Presenter[Numbers]):
     """Errors are told in the target's own units."""
 
     loss = "squared error"
+    dummy = "gives every row the mean"
+    profile_ends = QUARTILES
 
     def in_units(self, rows: pd.DataFrame, target: Numbers) -> dict[str, float]:
         rows = rows[rows["weight"] > 0]
@@ -49,6 +64,29 @@ class NumberPresenter(Presenter[Numbers]):
 
     def performance_tables(self, rows: pd.DataFrame, target: Numbers, use: Use) -> dict[str, pd.DataFrame]:
         return residual_tables(rows.drop_duplicates("row")) | {"coverage": coverage_table(rows[rows["weight"] > 0])}
+
+    def slope(self, rows: pd.DataFrame, target: Numbers) -> Ends:
+        likelihood = Gaussian(target.take(rows["row"].to_numpy()), unit_weights(rows))
+        return calibration_slope(likelihood, rows["prediction"].to_numpy(dtype=float), rows["unit"].to_numpy())
+
+    def bias(self, rows: pd.DataFrame, target: Numbers, use: Use) -> dict[str, Ends]:
+        errors = target.values[rows["row"]] - rows["prediction"].to_numpy(dtype=float)
+        return {"intercept": mean_error(errors, unit_weights(rows), rows["unit"].to_numpy())}
+
+    def levels(self, rows: pd.DataFrame, target: Numbers, use: Use) -> dict[str, float]:
+        means = {"observed": rows["truth"], "predicted": rows["prediction"]}
+        return {name: weighted_mean(values.astype(float), rows["weight"]) for name, values in means.items()}
+
+    def discrimination(self, rows: pd.DataFrame, target: Numbers) -> str:
+        return "r2"
+
+    def rows_needed(self, target: Numbers, parameters: int, losses: Losses | None, use: Use) -> dict[str, int]:
+        r2 = USUAL_SHARE_OF_R2 if losses is None else float(np.clip(1 - losses[0] / losses[1], LEAST_R2, 1 - LEAST_R2))
+        values = target.values
+        return for_numbers(parameters, r2, float(values.std() / values.mean()) if values.min() >= 0 else None)
+
+    def as_target(self, truth: np.ndarray, y: pd.Series, target: Numbers) -> Numbers:
+        return Numbers(truth)
 
     def group_summary(self, target: Numbers) -> GroupSummary:
         """The mean, with the quartiles."""

@@ -10,18 +10,31 @@ from fshelpers.core.messages import plural
 from fshelpers.core.target import Survival
 from fshelpers.core.target.reading import read_survival
 from fshelpers.evaluation.use import Use
+from fshelpers.report.aggregates import weighted_mean
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.horizon_tables import accuracy_table, calibration_table
 from fshelpers.report.numbers import percent
-from fshelpers.report.presenters.base import CohortTruth, GroupSummary, Presenter
+from fshelpers.report.presenters.base import (
+    CohortTruth,
+    Ends,
+    GroupSummary,
+    Losses,
+    Presenter,
+    cox_snell_r2,
+    unit_weights,
+)
 from fshelpers.report.question import Question
-from fshelpers.report.risk_groups import risk_tables
+from fshelpers.report.risk_groups import curve_of, incidence_by, risk_tables
+from fshelpers.stats.calibration import UNKNOWN, calibration_slope
+from fshelpers.stats.regression.likelihoods import Cox
+from fshelpers.stats.sample_size import for_events, highest_r2_of_events
 
 
 class SurvivalPresenter(Presenter[Survival]):
     """A prediction is a log hazard ratio. A named model also gives the risk by a horizon."""
 
     loss = "partial-likelihood loss"
+    dummy = "gives every row the same risk"
 
     def counts(self, target: Survival) -> dict[str, Any]:
         return {"events": int(target.event.sum())}
@@ -36,15 +49,53 @@ class SurvivalPresenter(Presenter[Survival]):
         target = target.without_early_events()
         if use.horizon is None:
             rows = rows.assign(risk=rows.groupby("fold")["prediction"].rank(pct=True))
-        each = _ranked(rows).groupby("row")[["risk", "weight"]].mean()
-        outcome = {"time": target.time, "event": target.event, "entry": target.entry, "competing": target.competing}
-        each = each.assign(**{name: values[each.index] for name, values in outcome.items() if values is not None})
+        each = _each_once(_ranked(rows), target)
         tables = risk_tables(each, use.horizon)
         if use.horizon is not None:
             tables["at_horizon"] = accuracy_table(rows, target, use.horizon)
             if "risk_groups" in tables:
                 tables["risk_calibration"] = calibration_table(each[each["weight"] > 0], use.horizon)
         return tables
+
+    def slope(self, rows: pd.DataFrame, target: Survival) -> Ends:
+        """A log hazard ratio has no level of its own, so each fold's are centred."""
+        own, risks = target.take(rows["row"].to_numpy()), rows["prediction"].astype(float)
+        if not own.event.any():
+            return UNKNOWN
+        centred = (risks - risks.groupby(rows["fold"]).transform("mean")).to_numpy()
+        return calibration_slope(Cox(own, unit_weights(rows)), centred, rows["unit"].to_numpy())
+
+    def bias(self, rows: pd.DataFrame, target: Survival, use: Use) -> dict[str, Ends]:
+        if use.horizon is None:
+            return {}
+        each = _each_once(rows, target.without_early_events())
+        predicted = weighted_mean(each["risk"], each["weight"])
+        observed, low, high = incidence_by(curve_of(each), use.horizon)
+        return {"observed less predicted risk": (observed - predicted, low - predicted, high - predicted)}
+
+    def levels(self, rows: pd.DataFrame, target: Survival, use: Use) -> dict[str, float]:
+        if use.horizon is None:
+            return {}
+        each = _each_once(rows, target.without_early_events())
+        observed = incidence_by(curve_of(each), use.horizon)[0]
+        return {"observed": observed, "predicted": weighted_mean(each["risk"], each["weight"])}
+
+    def level_words(self, setting: Setting) -> str:
+        return "the risk of the event by the horizon"
+
+    def discrimination(self, rows: pd.DataFrame, target: Survival) -> str:
+        return "concordance"
+
+    def rows_needed(self, target: Survival, parameters: int, losses: Losses | None, use: Use) -> dict[str, int]:
+        share, follow_up = float(target.event.mean()), float(target.followed.mean())
+        r2 = cox_snell_r2(losses, highest_r2_of_events(share))
+        start = 0.0 if target.entry is None else float(target.entry.min())
+        return for_events(
+            parameters, r2, share / follow_up, follow_up, use.horizon - start if use.horizon else follow_up
+        )
+
+    def as_target(self, truth: np.ndarray, y: pd.DataFrame, target: Survival) -> Survival:
+        return read_survival(y)
 
     def group_summary(self, target: Survival) -> GroupSummary:
         """Events for each unit of follow-up time, with the exact Poisson interval."""
@@ -88,6 +139,13 @@ class SurvivalPresenter(Presenter[Survival]):
 
     def effects_model(self, found: Findings) -> str:
         return "Cox model of the chosen features; a ratio above 1 means an earlier event."
+
+
+def _each_once(rows: pd.DataFrame, target: Survival) -> pd.DataFrame:
+    """Each row's mean risk over the repeats, with its outcome."""
+    each = rows.groupby("row")[["risk", "weight"]].mean()
+    outcome = {"time": target.time, "event": target.event, "entry": target.entry, "competing": target.competing}
+    return each.assign(**{name: values[each.index] for name, values in outcome.items() if values is not None})
 
 
 def _ranked(rows: pd.DataFrame) -> pd.DataFrame:

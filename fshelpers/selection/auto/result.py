@@ -17,6 +17,7 @@ from fshelpers.models.held_out import HeldOutRows
 from fshelpers.models.learners import Learner, NamedModel, TunedModel
 from fshelpers.models.metrics import RARE_CLASS_WARNINGS, within_range
 from fshelpers.models.predictor import Predictor
+from fshelpers.selection.auto.again import Choice
 from fshelpers.selection.auto.candidates import Candidate, CandidateScores
 from fshelpers.selection.auto.exploration import Exploration
 from fshelpers.selection.auto.rankings.methods import SET_SEARCH
@@ -182,17 +183,20 @@ class SearchResult(Selection):
 
     def fit_predictor(self, positive: Hashable | None) -> Predictor:
         """The model on the kept features, fitted on all rows."""
-        model, calibration, _ = self._tune(self.size)
-        design = self.design.with_features(np.sort(self.features_at(self.size)))
-        if not self._learner.is_named:
-            design = sample_design(design, FINAL_ROWS * (self.max_rows or self._learner.sample_rows))
-        with ignoring(RARE_CLASS_WARNINGS):
-            predictor = Predictor(model, design.target.task, calibration, positive)
-            predictor.fit_design(replace(design, table=design.table.dense()))
+        predictor = self._fitted(self._tune(self.size), self.features_at(self.size), positive)
         if isinstance(target := self.design.target, Numbers):
             searched = np.sort(_chosen(self.exploration, self.method, self.size))
             predictor.learn_errors(self.held_out(), searched, target)
         return predictor
+
+    def fit_baseline(self) -> Predictor:
+        """The model on the covariates alone, fitted on all rows."""
+        return self._fitted(self._tune(0), np.array(self.design.adjust), None)
+
+    @property
+    def choice(self) -> Choice:
+        """The winning method at the chosen size, for other rows of a design that was not screened."""
+        return Choice(self.units, self.exploration.whole.aim, self.method, self.size)
 
     @property
     def plain_family(self) -> str | None:
@@ -222,6 +226,15 @@ class SearchResult(Selection):
     @property
     def _all_features(self) -> np.ndarray:
         return self.positions[self.units.features_of(self.units.free)]
+
+    def _fitted(self, tuned: TunedModel, features: np.ndarray, positive: Hashable | None) -> Predictor:
+        design = self.design.with_features(np.sort(features))
+        if not self._learner.is_named:
+            design = sample_design(design, FINAL_ROWS * (self.max_rows or self._learner.sample_rows))
+        with ignoring(RARE_CLASS_WARNINGS):
+            predictor = Predictor(tuned.estimator, design.target.task, tuned.calibration, positive)
+            predictor.fit_design(replace(design, table=design.table.dense()))
+        return predictor
 
     def _candidate(self, size: int) -> Candidate:
         return self.exploration.candidate(self.method, size) if size else self.exploration.tried.baseline

@@ -13,7 +13,6 @@ from fshelpers.selection.conditional.clusters import Cluster
 from fshelpers.selection.conditional.posterior import Posterior
 from fshelpers.stats.regression import Dependence, Fit, independent_columns
 
-LEAST_FREQUENCY = 0.5
 # A Wald test that passes by this factor saves the fit that a likelihood ratio needs.
 CLEAR_PASS = 0.01
 
@@ -25,7 +24,7 @@ def confirm(
 
     They are tested from the weakest up. One that fails at `level` is dropped, so that it hides none of the rest.
     """
-    chosen = np.unique([term for cluster in clusters for term in _terms_of(cluster, posterior)])
+    chosen = np.unique([term for cluster in clusters for term in posterior.terms_of(cluster.members)])
     chosen = chosen[np.argsort(-posterior.frequencies[chosen], kind="stable")]
     X = np.vstack([covariates, posterior.terms.values[chosen]]).T
     owners = np.vstack([np.full((len(covariates), 2), -1), posterior.terms.owners[chosen]])
@@ -45,13 +44,6 @@ def confirm(
     return p_values
 
 
-def _terms_of(cluster: Cluster, posterior: Posterior) -> np.ndarray:
-    """The cluster's most frequent term, and any other that most models hold."""
-    own = np.flatnonzero(np.isin(posterior.terms.owners, cluster.members).any(axis=1))
-    frequencies = posterior.frequencies[own]
-    return own[(frequencies > LEAST_FREQUENCY) | (np.arange(len(own)) == frequencies.argmax())]
-
-
 class _Tests:
     """Tests of some columns of one fit. A statistic is divided by its design effect, as by Rao and Scott."""
 
@@ -62,7 +54,7 @@ class _Tests:
         self.degrees = min(dependence.degrees, fit.degrees)
         self.covariance = fit.covariance
         plain = design.independent and design.weights is None and not fit.is_linear
-        self.robust = self.covariance if plain else fit.robust_covariance(dependence, leave_out=True)
+        self.robust = self.covariance if plain else fit.robust_covariance(dependence, leave_out=fit.is_linear)
 
     def wald(self, columns: np.ndarray) -> float:
         """Needs no other fit, but is far too cautious where the columns nearly separate the outcomes."""

@@ -10,6 +10,7 @@ from fshelpers.core.target import Numbers
 from fshelpers.networks.blas import one_thread
 from fshelpers.selection.conditional.clusters import Cluster, find_clusters, q_values
 from fshelpers.selection.conditional.confirmation import confirm
+from fshelpers.selection.conditional.factors import own_probabilities
 from fshelpers.selection.conditional.posterior import Posterior, Sampling
 from fshelpers.selection.conditional.response import Response
 from fshelpers.selection.conditional.terms import Dictionary
@@ -65,14 +66,22 @@ def weigh_evidence(
         posterior = search.run(rng, most_steps)
         draws = posterior.included.reshape(-1, len(tested))
         clusters = find_clusters(draws, dictionary, 1 - fdr / 2)
-        cluster_q = q_values(np.array([cluster.probability for cluster in clusters]), len(draws))
-        second_q = _second_opinion(search.design, covariates, posterior, clusters, tested.sum(), fdr)
+        likely = [cluster for cluster in clusters if cluster.probability >= min(0.5, 1 - 2 * fdr)]
+        second_q, own = np.zeros(len(clusters)), np.ones(len(clusters))
+        if likely:
+            second_q[: len(likely)] = _second_opinion(search.design, covariates, posterior, likely, tested.sum(), fdr)
+            own[: len(likely)] = own_probabilities(likely, posterior, search, covariates)
     probabilities = np.where(tested, draws.mean(axis=0), np.nan)
+    for cluster, share in zip(clusters, own, strict=True):
+        probabilities[cluster.members] *= share
+    chances = own * [cluster.probability for cluster in clusters]
+    order = np.argsort(-chances, kind="stable")
+    clusters, second_q = [Cluster(clusters[one].members, float(chances[one])) for one in order], second_q[order]
     feature_q = probabilities.copy()
     feature_q[tested] = q_values(probabilities[tested], len(draws))
     for cluster, floor in zip(clusters, second_q, strict=True):
         feature_q[cluster.members] = np.maximum(feature_q[cluster.members], floor)
-    cluster_q = np.maximum(cluster_q, second_q)
+    cluster_q = np.maximum(q_values(chances[order], len(draws)), second_q)
     rows = design.n_rows / posterior.design_effect
     return InclusionEvidence(probabilities, feature_q, clusters, cluster_q, rows, _doubts(posterior))
 
@@ -93,14 +102,12 @@ def _on_better_scale(search: Sampling, covariates: np.ndarray, rng: np.random.Ge
 def _second_opinion(
     design: Design, covariates: np.ndarray, posterior: Posterior, clusters: list[Cluster], tests: int, fdr: float
 ) -> np.ndarray:
-    """Benjamini-Hochberg q-values of the likely clusters, as if every feature had been tested and the rest failed."""
-    likely = [cluster for cluster in clusters if cluster.probability >= min(0.5, 1 - 2 * fdr)]
-    second_q = np.zeros(len(clusters))
-    if likely:
-        p_values = confirm(design, covariates, posterior, likely, fdr / tests)
-        order = np.argsort(-p_values, kind="stable")
-        scaled = p_values[order] * tests / np.arange(len(likely), 0, -1)
-        second_q[order] = np.minimum(np.minimum.accumulate(scaled), 1)
+    """Benjamini-Hochberg q-values of some clusters, as if every feature had been tested and the rest failed."""
+    p_values = confirm(design, covariates, posterior, clusters, fdr / tests)
+    order = np.argsort(-p_values, kind="stable")
+    scaled = p_values[order] * tests / np.arange(len(clusters), 0, -1)
+    second_q = np.empty(len(clusters))
+    second_q[order] = np.minimum(np.minimum.accumulate(scaled), 1)
     return second_q
 
 

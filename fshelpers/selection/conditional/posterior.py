@@ -50,6 +50,12 @@ class Posterior:
     design_effect: float
     crowded: bool
 
+    def terms_of(self, features: np.ndarray) -> np.ndarray:
+        """The most frequent term of these features, and any other that most models hold."""
+        own = np.flatnonzero(np.isin(self.terms.owners, features).any(axis=1))
+        frequencies = self.frequencies[own]
+        return own[(frequencies > 0.5) | (np.arange(len(own)) == frequencies.argmax())]
+
 
 class Sampling:
     """The state of the sampling: the terms on offer, each chain's model, and the design effect."""

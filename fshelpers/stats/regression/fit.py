@@ -71,12 +71,12 @@ class Fit:
     def robust_covariance(self, dependence: Dependence, leave_out: bool = False) -> np.ndarray:
         """The sandwich estimate, with Stata's factor for small samples.
 
-        With `leave_out`, each residual of a linear model is what it would be had its row not been fitted (HC3).
+        With `leave_out`, each residual is about what it would be had its row not been fitted (HC3).
         """
         scores = self.likelihood.scores(self.X, self.predictors)
-        if leave_out and isinstance(self.likelihood, Gaussian):
-            leverage = self.likelihood.weights[:, 0] * ((self.X @ self.inverse) * self.X).sum(axis=1)
-            scores /= np.maximum(1 - leverage, 1e-6)[:, None]
+        if leave_out:
+            leverages = self.likelihood.leverages(self.X, self.predictors, self.inverse)
+            scores /= np.repeat(np.maximum(1 - leverages, 1e-6), self.X.shape[1], axis=1)
         influence = dependence.pool(scores) @ self.inverse
         factor = (1 + 1 / dependence.degrees) * (len(self.X) - 1) / self.degrees
         return factor * influence.T @ influence

@@ -27,6 +27,9 @@ class Likelihood(Protocol):
     def scores(self, X: np.ndarray, predictors: np.ndarray) -> np.ndarray:
         """Each row's part in the gradient by the coefficients."""
 
+    def leverages(self, X: np.ndarray, predictors: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+        """Rows by outputs: the share of its own fit that each row decides. `inverse` is that of the information."""
+
 
 class Gaussian:
     """Linear regression. The deviance is the sum of squares, so it still has to be divided by the noise variance."""
@@ -49,6 +52,9 @@ class Gaussian:
 
     def scores(self, X: np.ndarray, predictors: np.ndarray) -> np.ndarray:
         return X * self.residuals(predictors)
+
+    def leverages(self, X: np.ndarray, predictors: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+        return self.weights * _quadratic(X, inverse)[:, None]
 
 
 class Multinomial:
@@ -84,6 +90,14 @@ class Multinomial:
     def scores(self, X: np.ndarray, predictors: np.ndarray) -> np.ndarray:
         return _by_output(X, self.residuals(predictors))
 
+    def leverages(self, X: np.ndarray, predictors: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+        """Of more than two classes, each is taken against the reference alone."""
+        probabilities = np.exp(self._log_probabilities(predictors))
+        reference, shares = probabilities[:, :1], probabilities[:, 1:]
+        blocks = inverse.reshape(self.outputs, X.shape[1], self.outputs, X.shape[1])
+        variances = np.column_stack([_quadratic(X, blocks[output, :, output]) for output in range(self.outputs)])
+        return self.weights[:, None] * variances * shares * reference / np.maximum(shares + reference, 1e-300)
+
     def _log_probabilities(self, predictors: np.ndarray) -> np.ndarray:
         return log_softmax(np.column_stack([np.zeros(len(predictors)), predictors]), axis=1)
 
@@ -109,6 +123,13 @@ class Cox:
 
     def scores(self, X: np.ndarray, predictors: np.ndarray) -> np.ndarray:
         return self.partial.score_residuals(X, predictors[:, 0])
+
+    def leverages(self, X: np.ndarray, predictors: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+        return self.partial.leverages(X, predictors[:, 0], inverse)[:, None]
+
+
+def _quadratic(X: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return ((X @ matrix) * X).sum(axis=1)
 
 
 def _gram(X: np.ndarray, weights: np.ndarray) -> np.ndarray:

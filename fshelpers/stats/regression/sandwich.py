@@ -26,13 +26,17 @@ class Dependence:
         """Groups come first: within a group any dependence is allowed, so its time order adds nothing."""
         if design.independent:
             return cls(max(design.n_rows - 1, 1))
-        labels = design.times if design.groups is None else design.group_codes
-        distinct, codes = np.unique(np.asarray(labels), return_inverse=True)
-        members = csr_array((np.ones(design.n_rows), (codes, np.arange(design.n_rows))))
         if design.groups is not None:
-            return cls(max(len(distinct) - 1, 1), members)
-        width = int(np.sqrt(len(distinct))) + 1
-        return cls(1.5 * len(distinct) / width, members, width)
+            return cls.between(np.asarray(design.group_codes))
+        moments = len(np.unique(np.asarray(design.times)))
+        width = int(np.sqrt(moments)) + 1
+        return cls(1.5 * moments / width, cls.between(np.asarray(design.times)).members, width)
+
+    @classmethod
+    def between(cls, labels: np.ndarray) -> Self:
+        """Rows that share a label may depend on each other in any way, and no others do."""
+        distinct, codes = np.unique(labels, return_inverse=True)
+        return cls(max(len(distinct) - 1, 1), csr_array((np.ones(len(codes)), (codes, np.arange(len(codes))))))
 
     def pool(self, parts: np.ndarray) -> np.ndarray:
         """Rows by sums, as units by sums."""

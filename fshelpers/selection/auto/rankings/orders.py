@@ -52,7 +52,7 @@ class Orders:
         only_ours = all(selector is None for selector in aim.own.values())  # a user's selector may take no weights
         self._design = sample_design(design, MOST_ROWS, rows, weighted=only_ours)
         self._units = units
-        self._aim = aim
+        self.aim = aim
         self._is_inner = rows is not None
         self._own = aim.own
         self._searches: dict[str, SetSearch] = {}
@@ -75,7 +75,7 @@ class Orders:
         if method not in names.SET_SEARCHES or not self._is_learnable:
             return None
         if method not in self._searches:
-            aim = self._aim
+            aim = self.aim
             with one_thread():
                 self._searches[method] = SetSearch(
                     self._design,
@@ -114,6 +114,11 @@ class Orders:
         """How many units a selector keeps when it is left to decide."""
         return len(self._units.kept) + len(self._ranked(method))
 
+    @property
+    def guides(self) -> list[str]:
+        """The rankings from whose vote a set search starts. Where it can try most units, the quick ones suffice."""
+        return _voters() if len(self._units.free) > 2 * shortlist.MOST_UNITS else [names.ELASTIC_NET, names.JMI]
+
     def release(self) -> None:
         """Let go of the encoded rows and the searches, which are worked out again if they are needed."""
         self._searches.clear()
@@ -143,10 +148,7 @@ class Orders:
 
     @cached_property
     def _guide(self) -> np.ndarray:
-        """The order from which a set search starts. Where it can try most units, the quick rankings suffice."""
-        if len(self._units.free) > 2 * shortlist.MOST_UNITS:
-            return self._first_vote
-        return self._vote([(self._ranked(method), 1.0) for method in (names.ELASTIC_NET, names.JMI)])
+        return self._vote([(self._ranked(method), VOTES[method]) for method in self.guides])
 
     def _rank(self, method: str) -> np.ndarray:
         if method in names.MODEL_BASED:
@@ -165,8 +167,7 @@ class Orders:
 
     @cached_property
     def _first_vote(self) -> np.ndarray:
-        voters = [method for method in VOTES if method != names.TREES or trees_are_available()]
-        return self._vote([(self._ranked(method), VOTES[method]) for method in voters])
+        return self._vote([(self._ranked(method), VOTES[method]) for method in _voters()])
 
     def _vote(self, ballots: list[tuple[np.ndarray, float]]) -> np.ndarray:
         """The order by summed reciprocal ranks."""
@@ -184,3 +185,7 @@ class Orders:
         design = self._design
         weights = design.weights if selector.heeds("weights") else None
         return replace(design, keep=(*design.adjust, *design.keep), adjust=(), feature_groups={}, weights=weights)
+
+
+def _voters() -> list[str]:
+    return [method for method in VOTES if method != names.TREES or trees_are_available()]

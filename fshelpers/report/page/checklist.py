@@ -1,0 +1,70 @@
+"""The items of TRIPOD+AI (Collins et al., 2024) in our own words, and how far a study's page answers each."""
+
+from typing import NamedTuple
+
+from fshelpers.report.findings import Findings
+
+METHODS, PARTICIPANTS, COLUMNS = "Methods", "Participants", "How each column was read"
+MODEL, SIZE, GROUPS = "Using the model", "Is the sample large enough?", "Does it hold everywhere?"
+PERFORMANCE, TOP = "Where the model is right and wrong", "The first screen"
+
+
+class Item(NamedTuple):
+    """What is asked, the section that answers it if any does, and what is `left` for the author."""
+
+    number: str
+    asks: str
+    section: str = ""
+    left: str = ""
+
+
+def checklist(found: Findings) -> list[Item]:
+    """All items in their order. Neighbours that get the same answer share a line."""
+    has_model, tables = found.verdict.has_model, found.tables
+    model, performance = (MODEL, PERFORMANCE) if has_model else ("", "")
+    people, size = (PARTICIPANTS, SIZE) if "participants" in tables else ("", "")
+    groups, no_groups = (GROUPS, "") if "subgroups" in tables else ("", "Not examined; --by does that.")
+    cohorts, one_cohort = (PARTICIPANTS, "") if "cohort_participants" in tables else ("", "No second cohort (--test).")
+    no_model = "" if has_model else "There is no model."
+    return [
+        Item("1, 2", "A title and an abstract that name the population, the outcome and the kind of study"),
+        Item("3a–c, 4", "Why a model is needed, for whom, any known inequalities, and the aims"),
+        Item("5a, 5b", "Where the data come from, and from which dates"),
+        Item("6a–c", "The centres, who could take part, and any treatments"),
+        Item("7", "How the data were checked and prepared", COLUMNS, "Add what was done before this file."),
+        Item("8a", "The outcome, and any horizon", METHODS, "Add how and when it was assessed."),
+        Item("8b, 8c", "Who judged the outcome, and whether they were blinded"),
+        Item("9a", "Which predictors were candidates", COLUMNS, "Add why those."),
+        Item("9b, 9c", "How, when and by whom the predictors were measured"),
+        Item("10", "Whether the sample is large enough", size, "Add how its size came about."),
+        Item("11", "What was done about missing values", METHODS),
+        Item("12a–c", "How the rows were split, the predictors coded, and the model built and tuned", METHODS),
+        Item("12d", "How differences between centres were examined", groups, no_groups),
+        Item("12e", "The measures of performance", METHODS),
+        Item("12f, 24", "Any updating of the model after its evaluation", "", "None was done here."),
+        Item("12g", "How the predictions were worked out", model, no_model),
+        Item(
+            "13", "What was done about uneven classes", METHODS if found.setting.class_counts else "", _classes(found)
+        ),
+        Item("14", "What was done for fairness", groups, "Say which groups matter, and what follows."),
+        Item("15", "What the model gives, and how any threshold was set", model, no_model),
+        Item("16, 20c", "How the second cohort differs", cohorts, one_cohort or "Add its setting and eligibility."),
+        Item("17", "Ethical approval and consent"),
+        Item("18a–d", "Funding, competing interests, the protocol and the registration"),
+        Item("18e, 18f", "Where the data and the code can be had"),
+        Item("19", "The part that patients and the public played"),
+        Item("20a, 20b", "The participants, their outcomes and missing values", people, "Add earlier exclusions."),
+        Item("21", "The rows and outcomes in each analysis", METHODS),
+        Item(
+            "22", "The full model", model, no_model or "Publish the formula or the saved model, with its terms of use."
+        ),
+        Item("23a", "The performance, with intervals", f"{TOP}; {performance}".strip("; ")),
+        Item("23b", "How the performance differs between centres or groups", groups, no_groups),
+        Item("25, 26", "What the results mean, and their limits"),
+        Item("27a", "What to do with missing or poor inputs in use", model, no_model or "Add your own rules."),
+        Item("27b, 27c", "What users must be able to do, and what research comes next"),
+    ]
+
+
+def _classes(found: Findings) -> str:
+    return "" if found.setting.class_counts else "The outcome is no class."

@@ -1,0 +1,128 @@
+"""How sure the answer is, in words: how often each feature was chosen, and whether the rows were enough."""
+
+import pandas as pd
+
+from fshelpers.core.messages import plural, some_of
+from fshelpers.models.wording import metric_label
+from fshelpers.report.findings import Findings, Setting
+from fshelpers.report.numbers import amount, interval_text, percent, score_text
+from fshelpers.report.verdict import Score
+
+STEADY = 0.5
+MOST_NAMED = 4
+
+
+def frequencies(found: Findings) -> pd.Series:
+    """The share of the resamples that chose each kept feature."""
+    return found.tables["features"].set_index("feature").loc[found.selected, "frequency"]
+
+
+def resamples(setting: Setting) -> str:
+    """How many times the choice was repeated."""
+    return plural(setting.folds + setting.halves, "resample") if setting.halves else plural(setting.folds, "fold")
+
+
+def resampling(setting: Setting) -> str:
+    """What those were."""
+    if not setting.halves:
+        return f"The whole choice was repeated in {setting.folds} folds."
+    return (
+        f"The choice was repeated in {resamples(setting)}: in full on the training rows of {setting.folds} folds, and "
+        f"at the kept size on {setting.halves} random halves of the rows."
+    )
+
+
+def steadiness(found: Findings) -> str:
+    """How far the choice depends on the rows, judged by the very shares that the page shows."""
+    if found.verdict.kind != "selected":
+        return ""
+    shares = frequencies(found).sort_values(ascending=False, kind="stable")
+    unsteady = [f"{name} ({percent(share)})" for name, share in shares[shares < STEADY].items()]
+    if not unsteady:
+        subject = "It was" if len(shares) == 1 else "Each feature was"
+        return f"{subject} chosen in at least {percent(shares.min())} of {resamples(found.setting)}."
+    if len(shares) == 1:
+        start = f"This feature was chosen in only {percent(shares.iloc[0])} of {resamples(found.setting)}"
+    else:
+        count = "All" if len(unsteady) == len(shares) else f"{len(unsteady):,} of the"
+        start = (
+            f"{count} {len(shares):,} features {'was' if len(unsteady) == 1 else 'were'} chosen in under half of "
+            f"{resamples(found.setting)}: {some_of(unsteady, MOST_NAMED)}"
+        )
+    return f"{start}. Other rows may well give another list."
+
+
+def sample_size_rows(found: Findings, kind: str) -> pd.DataFrame:
+    """Those of one kind. A stored study may have none."""
+    table = found.tables.get("sample_size", pd.DataFrame(columns=["kind", "about", "parameters", "rows"]))
+    return table[table["kind"] == kind]
+
+
+def rows_needed(found: Findings, kind: str = "all candidates") -> int | None:
+    """The most that any criterion asks for."""
+    rows = sample_size_rows(found, kind)["rows"]
+    return int(rows.max()) if len(rows) else None
+
+
+def few_rows(found: Findings) -> str:
+    """For the first screen: that the sample is small for the search, and what would settle an open verdict."""
+    needed, setting = rows_needed(found), found.setting
+    said = []
+    if needed is not None and needed > setting.rows:
+        said.append(
+            f"The sample is small: {what_tells(setting)} for {plural(setting.candidates, 'candidate')}, where "
+            f"published criteria ask for about {amount(needed, digits=2)} rows."
+        )
+    return " ".join([*said, to_settle(found)]).strip()
+
+
+def what_tells(setting: Setting) -> str:
+    """The count that decides how much can be learnt."""
+    rows = plural(setting.rows, "row")
+    if setting.events is not None:
+        return f"{rows} with {plural(setting.events, 'event')}"
+    if setting.class_counts:
+        return f"{rows}, {min(setting.class_counts.values()):,} of them in the smallest class,"
+    return rows if setting.subjects is None else f"{rows} from {plural(setting.subjects, 'subject')}"
+
+
+def to_settle(found: Findings) -> str:
+    """How many rows an open verdict calls for."""
+    rows = sample_size_rows(found, "verdict").itertuples()
+    return " ".join(f"It would take about {row.rows:,} rows to {row.about}." for row in rows)
+
+
+def criteria(found: Findings) -> str:
+    """The sample beside the published criteria."""
+    needed, setting = rows_needed(found), found.setting
+    sample = f"There are {what_tells(setting)} for {plural(setting.candidates, 'candidate')}."
+    if needed is None:
+        return f"{sample} The criteria of Riley et al. (2019) do not cover more than two classes."
+    basis = "the held-out R² of this study" if found.verdict.confirmed else "a usual R², since no gain was confirmed"
+    if needed <= setting.rows:
+        judgement = "The sample has that many."
+    else:
+        judgement = (
+            "The sample has fewer. The score allows for that, since it comes from held-out rows; but the list of "
+            "features, their effects and each single prediction are less sure."
+        )
+    if setting.subjects is not None or setting.time or setting.folds_in_order or setting.folds_by_cluster:
+        judgement += " Its rows are not independent, and so count for less."
+    return (
+        f"{sample} By the criteria of Riley et al. (2019), and with {basis}, a regression of all candidates needs "
+        f"{needed:,} independent rows. {judgement}"
+    )
+
+
+def more_rows(found: Findings) -> str:
+    """What the learning curve leads one to expect."""
+    ahead, metric = sample_size_rows(found, "forecast"), found.setting.metric
+    if ahead.empty:
+        return ""
+    last = Score(*ahead[["score", "low", "high"]].iloc[-1])
+    return (
+        f"With four times the rows, expect the {metric_label(metric)} to go from "
+        f"{score_text(found.score().score, metric)} to about {score_text(last.score, metric)} "
+        f"({interval_text(last, metric)}). That is a rough forecast, from repeating the choice and the fit on a "
+        "quarter and on half of each fold's training rows."
+    )
