@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.browsers import browser, lab  # noqa: F401
+
 os.environ.setdefault("MPLBACKEND", "Agg")
 # Tests run side by side on small tables, where spinning threads of linear algebra only get in each other's way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -22,6 +22,11 @@ def metric_label(metric: str) -> str:
     return LABELS.get(metric, metric.removeprefix("neg_").replace("_", " "))
 
 
+def the(label: str) -> str:
+    """A metric's label with its article, which one that is named after a person does without."""
+    return label if "'s " in label else f"the {label}"
+
+
 def is_loss(metric: str) -> bool:
     """Whether the figure that is shown is better when it is lower."""
     return metric.startswith("neg_")

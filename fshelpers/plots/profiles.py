@@ -63,7 +63,7 @@ def _name_the_groups(axes: Axes, groups: pd.DataFrame, across: int = CHARACTERS_
         labels = tick_labels(groups["group"], room, 3)
         axes.set_xticks(places, [f"{label}\n{count}" for label, count in zip(labels, counts, strict=True)])
     else:
-        labels = tick_labels(groups["group"], 32, 1)
+        labels = tick_labels(groups["group"], 20, 2)
         axes.set_xticks(places, [f"{label} {count}" for label, count in zip(labels, counts, strict=True)], rotation=90)
     axes.set(xlim=(-0.5, len(groups) - 0.5), xlabel="value (rows)")
     axes.grid(axis="x", visible=False)

@@ -66,7 +66,7 @@ def plot_risk_groups(
 def draw_risk_groups(axes: Axes, curves: pd.DataFrame, at_risk: pd.DataFrame, time_name: str, rising: bool) -> None:
     """Draw the tables of `report.risk_groups`. A curve is known at its points only, which straight lines join.
 
-    The last step may span a long time with few rows, so it is drawn faintly and without its band. `rising`
+    The last step may span a long time with few rows, so it is left out. `rising`
     curves show the share that has had the event.
     """
     if rising:
@@ -74,9 +74,7 @@ def draw_risk_groups(axes: Axes, curves: pd.DataFrame, at_risk: pd.DataFrame, ti
     for number, (name, (colour, line)) in enumerate(LOOKS[curves["group"].nunique()].items()):
         curve = curves[curves["group"] == name]
         label = _label(name, curve["events"].iloc[0], curve["rows"].sum())
-        if len(curve) > 2:
-            axes.plot(curve["time"][-2:], curve["survival"][-2:], color=colour, linestyle=line, alpha=0.3)
-            curve = curve.iloc[:-1]
+        curve = curve.iloc[:-1] if len(curve) > 2 else curve
         axes.plot(curve["time"], curve["survival"], color=colour, linestyle=line, label=label)
         axes.fill_between(curve["time"], curve["low"], curve["high"], color=colour, alpha=0.15, lw=0)
         counts = at_risk[at_risk["group"] == name].set_index("time")["rows"]

@@ -78,7 +78,8 @@ class Gallery:
             FigureCanvasAgg(figure)
             axes = figure.subplots()
             self._drawings[name](axes)
-            upright = [len(label.get_text()) for label in axes.get_xticklabels() if label.get_rotation()]
+            turned = [label.get_text() for label in axes.get_xticklabels() if label.get_rotation()]
+            upright = [len(line) for text in turned for line in text.splitlines()]
             lines = axes.get_title().count("\n")
             figure.set_figheight(figure.get_figheight() + 0.06 * max(upright, default=0) + 0.16 * lines)
         return figure

@@ -24,12 +24,15 @@ FAILED = "failed.ipynb"
 FILES = (NOTEBOOK, PAGE, "features.csv", "summary.json", STUDY)
 SUBFOLDERS = ("figures", "tables")
 TABLES = (
+    *("participants", "sample_size", "calibration_fit", "subgroups", "covariates"),
+    *("cohort_participants", "cohort_calibration_fit"),
     *("scores", "columns", "contributions", "panels", "budgets", "alternatives", "substitutes", "profiles", "effects"),
     *("confusion", "curves", "calibration", "residuals", "errors", "risk_groups", "at_risk"),
     *("decision", "coverage", "at_horizon", "risk_summary", "risk_calibration", "proportional_hazards"),
     *("formula", "points"),
 )
 FIGURES = (
+    "learning_curve",
     *("contributions", "panels", "costs", "stability", r"feature_\d\d", "roc", "precision_recall", "calibration"),
     *("confusion", "agreement", "residuals", "errors", "risk_groups", "risk_calibration"),
     *("gains", "lift", "net_benefit", r"curve_\d\d"),

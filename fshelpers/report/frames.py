@@ -14,7 +14,7 @@ class StudyTable(pd.DataFrame):
     def __repr__(self) -> str:
         table = pd.DataFrame(self)
         if "features" not in table or not 0 < len(table) <= (pd.get_option("display.max_rows") or len(table)):
-            with pd.option_context("display.max_columns", None, "display.width", WIDTH):
+            with pd.option_context("display.max_columns", None, "display.max_colwidth", None, "display.width", WIDTH):
                 return repr(table)
         lines = table.drop(columns="features").to_string(float_format="{:.3g}".format).splitlines()
         lists = ["features", *(", ".join(map(str, one)) if isinstance(one, list) else "" for one in table["features"])]

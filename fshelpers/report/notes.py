@@ -26,6 +26,7 @@ _REWORDINGS = {
     rf"{_SEVERAL} cannot be read": "some text cannot be read",
     rf"not numbers, because of {_QUOTED}": "not numbers, because some cells are text",
 }
+_NAMES_A_COLUMN = re.compile(rf"(?:^Several columns are called |^Joined [^']* on )({_QUOTED})")
 # These quote what a file says about its columns, and no cell.
 _ON_COLUMNS = re.compile("Labelled values: |only some values have a label: |The table is transposed|as annotations: ")
 
@@ -59,6 +60,8 @@ def without_cells(note: str, names: Collection[str]) -> str:
 
     if "'" not in note or _ON_COLUMNS.search(note):
         return note
+
+    names = {*names, *(_unquoted(name) for name in _NAMES_A_COLUMN.findall(note))}
 
     def kept(quoted: re.Match[str]) -> str:
         text = _unquoted(quoted[0])

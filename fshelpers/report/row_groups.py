@@ -15,7 +15,7 @@ from fshelpers.report.aggregates import OTHER, common_labels
 
 MOST_GROUPS = 8
 ROWS_A_RANGE = 10
-MOST_VALUES_APART = 12
+MOST_VALUES_APART = 12  # whole numbers, as on a rating scale
 MISSING = "(missing)"
 
 
@@ -59,11 +59,11 @@ def _ranges(column: pd.Series, most: int) -> tuple[pd.Series, list[str], bool]:
     """Each row's range, the ranges in order, and whether they lie along a scale. A few common values stay apart."""
     values = _as_numbers(column)
     distinct, counts = np.unique(values, return_counts=True)
-    many = len(distinct) > MOST_VALUES_APART
+    whole = not (values % 1).any()
+    many = len(distinct) > (MOST_VALUES_APART if whole else MOST_GROUPS)
     shares = equal_shares(int(np.clip(len(values) // ROWS_A_RANGE, 3, most)))
     cuts = round_cuts(values, shares if many else counts.cumsum()[:-1] / len(values))
     numbers = range_of(values, cuts)
-    whole = not (values % 1).any()
     names = []
     for number, (low, high) in enumerate(pairwise(with_ends(values, cuts))):
         inside = values[numbers == number]

@@ -4,7 +4,7 @@ from fshelpers.core.costs import USUAL_COST
 from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.metrics import OF_ONE_CLASS, WITHOUT_THRESHOLD
-from fshelpers.models.wording import as_shown, is_loss, metric_label
+from fshelpers.models.wording import as_shown, is_loss, metric_label, the
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, price, score_text, with_interval
@@ -72,7 +72,8 @@ def headline(found: Findings) -> str:
         return f"Not confirmed: {candidates} for {target}, but {doubt}."
     if setting.adjust:
         kept = f"{count:,} of the {features}" if verdict.kind == "selected" else some_of(found.selected, 3)
-        return f"Keep {kept} to predict {target}:{beyond}, {_sure_gain(found)}."
+        test = "" if found.gain.low > 0 else " A more sensitive test confirms a gain."
+        return f"Keep {kept} to predict {target}:{beyond}, {_change(found.gain, setting)}.{test}"
     if verdict.kind == "keep_all" and count == 1:
         return f"Keep {found.selected[0]}, the only feature that varies: it predicts {target}."
     if verdict.kind == "keep_all":
@@ -96,15 +97,7 @@ def _change(gain: Score, setting: Setting) -> str:
     verb = "rises" if as_shown(gain.score, setting.metric) >= 0 else "falls"
     sign = 1 if gain.score >= 0 else -1
     size, *ends = (in_metric(sign * value, setting.metric) for value in (gain.score, *sorted(gain[1:])[::sign]))
-    return f"{metric_name(setting)} {verb} by {size} (95% interval {ends[0]} to {ends[1]})"
-
-
-def _sure_gain(found: Findings) -> str:
-    """In the metric if its own interval shows the gain, and otherwise in the loss that does."""
-    if found.gain.low > 0 or "gain" not in found.in_units:
-        return _change(found.gain, found.setting)
-    gain, low, high = (percent(found.in_units[key]) for key in ("gain", "gain_low", "gain_high"))
-    return f"the {PRESENTERS[found.setting.task].loss} falls by {gain} (95% interval {low} to {high})"
+    return f"{the(metric_name(setting))} {verb} by {size} (95% interval {ends[0]} to {ends[1]})"
 
 
 def _rows(setting: Setting) -> str:
@@ -245,7 +238,7 @@ def comparison(found: Findings) -> str:
     low, high = (in_metric(end, metric) for end in sorted(ends))
     meaning = COMPARISONS[found.verdict.against_all]
     return (
-        f"Against all features, the selection changes the {metric_label(metric)} by {in_metric(gain, metric)} "
+        f"Against all features, the selection changes {the(metric_label(metric))} by {in_metric(gain, metric)} "
         f"(95% interval {low} to {high}), which {meaning}."
     )
 
@@ -318,8 +311,8 @@ def second_cohort(found: Findings) -> str:
         return ""
     setting = found.setting
     text = (
-        f"On the {plural(test.rows, 'row')} of {test.name}, which played no part in any choice, the "
-        f"{metric_name(setting)} is {with_interval(test.score, setting.metric)}"
+        f"On the {plural(test.rows, 'row')} of {test.name}, which played no part in any choice, "
+        f"{the(metric_name(setting))} is {with_interval(test.score, setting.metric)}"
     )
     if "error" in test.in_units:
         text += f", and predictions are off by about {amount(test.in_units['error'], setting.unit)}"
@@ -354,7 +347,7 @@ def without_suspects(found: Findings) -> str:
         return f"{start}, no other feature was shown to predict {outcome(found.setting)}."
     doubt = "" if other.verdict.confirmed else f", which is no sure gain over {baseline(found.setting)}"
     return (
-        f"{start}, the {metric_name(found.setting)} is {with_interval(other.score, found.setting.metric)}{doubt}, "
+        f"{start}, {the(metric_name(found.setting))} is {with_interval(other.score, found.setting.metric)}{doubt}, "
         f"from {plural(len(other.selected), 'feature')}: {some_of(other.selected, 10)}."
     )
 
@@ -384,7 +377,7 @@ def in_brief(found: Findings) -> list[str]:
             evidence(found),
             second_cohort(found),
             without_suspects(found),
-            steadiness(found),
+            steadiness(found) if setting.halves else "",
         ]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]

@@ -3,10 +3,11 @@
 import pandas as pd
 
 from fshelpers.core.messages import plural, some_of
-from fshelpers.models.wording import metric_label
+from fshelpers.models.wording import metric_label, the
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import amount, interval_text, percent, score_text
 from fshelpers.report.verdict import Score
+from fshelpers.stats.sample_size import FIT, OVERFITTING
 
 STEADY = 0.5
 MOST_NAMED = 4
@@ -40,13 +41,14 @@ def steadiness(found: Findings) -> str:
     unsteady = [f"{name} ({percent(share)})" for name, share in shares[shares < STEADY].items()]
     if not unsteady:
         subject = "It was" if len(shares) == 1 else "Each feature was"
-        return f"{subject} chosen in at least {percent(shares.min())} of {resamples(found.setting)}."
+        least = "all" if shares.min() == 1 else f"{'at least ' * (len(shares) > 1)}{percent(shares.min())}"
+        return f"{subject} chosen in {least} of {resamples(found.setting)}."
     if len(shares) == 1:
         start = f"This feature was chosen in only {percent(shares.iloc[0])} of {resamples(found.setting)}"
     else:
-        count = "All" if len(unsteady) == len(shares) else f"{len(unsteady):,} of the"
+        verb = "was" if len(unsteady) == 1 else "were"
         start = (
-            f"{count} {len(shares):,} features {'was' if len(unsteady) == 1 else 'were'} chosen in under half of "
+            f"{len(unsteady):,} of the {len(shares):,} features {verb} chosen in under half of "
             f"{resamples(found.setting)}: {some_of(unsteady, MOST_NAMED)}"
         )
     return f"{start}. Other rows may well give another list."
@@ -68,7 +70,8 @@ def few_rows(found: Findings) -> str:
     """For the first screen: that the sample is small for the search, and what would settle an open verdict."""
     needed, setting = rows_needed(found), found.setting
     said = []
-    if needed is not None and needed > setting.rows:
+    criteria = sample_size_rows(found, "all candidates")
+    if needed is not None and (criteria["about"].isin([OVERFITTING, FIT]) & (criteria["rows"] > setting.rows)).any():
         said.append(
             f"The sample is small: {what_tells(setting)} for {plural(setting.candidates, 'candidate')}, where "
             f"published criteria ask for about {amount(needed, digits=2)} rows."
@@ -121,7 +124,7 @@ def more_rows(found: Findings) -> str:
         return ""
     last = Score(*ahead[["score", "low", "high"]].iloc[-1])
     return (
-        f"With four times the rows, expect the {metric_label(metric)} to go from "
+        f"With four times the rows, expect {the(metric_label(metric))} to go from "
         f"{score_text(found.score().score, metric)} to about {score_text(last.score, metric)} "
         f"({interval_text(last, metric)}). That is a rough forecast, from repeating the choice and the fit on a "
         "quarter and on half of each fold's training rows."

@@ -1,6 +1,6 @@
 """Power and false discoveries of ConditionalSelector, beside ipss and hidimstat.
 
-python -m tests.benchmarks.bench_quality_conditional [--runs 40] [--peer-runs 40] [--first-seed 0] [WORD ...]
+python -m tests.benchmarks.bench_quality_conditional [--runs 100] [--peer-runs 100] [--first-seed 0] [WORD ...]
 """
 
 import argparse
@@ -10,6 +10,7 @@ import warnings
 from functools import partial
 
 import numpy as np
+from joblib import Parallel, delayed
 
 import fshelpers as fs
 from tests.benchmarks import conditional_tables as tables
@@ -29,18 +30,19 @@ def ipss(data):
 
 def hidimstat(data):
     """Conditional feature importance of boosted trees in five folds, cut by Benjamini-Hochberg."""
-    from lightgbm import LGBMClassifier
+    from lightgbm import LGBMClassifier, LGBMRegressor
     from scipy.stats import false_discovery_control
     from sklearn.linear_model import RidgeCV
-    from sklearn.metrics import log_loss
+    from sklearn.metrics import log_loss, mean_squared_error
     from sklearn.model_selection import KFold
 
-    model = LGBMClassifier(num_leaves=8, n_jobs=1, verbose=-1)
+    is_class = len(np.unique(data.y)) == 2
+    model = (LGBMClassifier if is_class else LGBMRegressor)(num_leaves=8, n_jobs=1, verbose=-1)
     importance = optional("hidimstat").CFICV(
         model,
         cv=KFold(5, shuffle=True, random_state=0),
-        method="predict_proba",
-        loss=log_loss,
+        method="predict_proba" if is_class else "predict",
+        loss=log_loss if is_class else mean_squared_error,
         n_permutations=10,
         imputation_model_continuous=RidgeCV(),
         random_state=0,
@@ -69,15 +71,17 @@ TABLES = {
 }
 
 
+def once(make, method, seed):
+    warnings.simplefilter("ignore")
+    data = make(seed)
+    start = time.process_time()
+    clusters = method(data)
+    return data.count(clusters), list(map(len, clusters)), time.process_time() - start
+
+
 def measure(make, method, seeds):
-    counts, sizes, seconds = [], [], 0.0
-    for seed in seeds:
-        data = make(seed)
-        start = time.process_time()
-        clusters = method(data)
-        seconds += time.process_time() - start
-        counts.append(data.count(clusters))
-        sizes += map(len, clusters)
+    counts, sizes, seconds = zip(*Parallel(-1)(delayed(once)(make, method, seed) for seed in seeds), strict=True)
+    sizes, seconds, data = sum(sizes, []), sum(seconds), make(0)
     true, false = np.transpose(counts)
     shares = false / np.maximum(true + false, 1)
     return {
@@ -94,8 +98,8 @@ def measure(make, method, seeds):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("words", nargs="*", default=[""], help="run the tables whose name ends in one of these")
-    parser.add_argument("--runs", type=int, default=40)
-    parser.add_argument("--peer-runs", type=int, default=40)
+    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--peer-runs", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
     warnings.simplefilter("ignore")

@@ -3,14 +3,18 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.io import arff
+from scipy.special import stdtrit
 
 import fshelpers as fs
 from fshelpers.core.design import Design
 from fshelpers.evaluation.effects import estimates
 from fshelpers.evaluation.effects.related import related_q_values
+from fshelpers.evaluation.effects.steps import round_step
+from fshelpers.models.unpenalised import fit_regression
 from fshelpers.selection.conditional.terms import Dictionary
 from fshelpers.stats.regression.likelihoods import Multinomial
 from tests.benchmarks import conditional_tables as tables
+from tests.benchmarks.bench_quality_effects import TARGETS, covered
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -29,7 +33,7 @@ def clinic():
 
 
 def ours(X, y, **more):
-    return fs.estimate_effects(X, y, ["dose", "ward"], adjust="age", **more)
+    return fs.estimate_effects(X, y, ["dose", "ward"], adjust="age", **{"step": 1} | more)
 
 
 def theirs(result, ratio=True):
@@ -80,7 +84,7 @@ def test_hazard_ratios_of_the_heart_attack_study(reference_data):
     rows = pd.DataFrame(arff.loadarff(reference_data / "whas500.arff")[0]).astype(float)
     y = pd.DataFrame({"event": rows["fstat"] == 1, "time": rows["lenfol"]})
     for name, ratio in {"chf": 2.368, "sho": 2.929, "hr": 1.012, "gender": 0.936}.items():
-        table = fs.estimate_effects(rows[["age", name]], y, adjust="age")
+        table = fs.estimate_effects(rows[["age", name]], y, adjust="age", step=1)
         assert table["estimate"].round(3).tolist() == [ratio]
 
 
@@ -96,13 +100,14 @@ def test_robust_intervals_equal_statsmodels(kind):
             model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True),
         )
     elif kind == "weights":
-        table, result = ours(X, y, sample_weight=weights), model.fit(cov_type="HC1", use_t=True)
+        table, result = ours(X, y, sample_weight=weights), model.fit(cov_type="HC3", use_t=True)
     else:
         table, result = ours(X, y, time=True), model.fit(cov_type="HAC", cov_kwds={"maxlags": 17})
     expected = theirs(result, False)
     np.testing.assert_allclose(table["estimate"], expected[:, 0], rtol=1e-6)
     widths = (table["high"] - table["low"]) / (expected[:, 2] - expected[:, 1])
-    np.testing.assert_allclose(widths, 1.08 if kind == "time" else 1, rtol=0.01 if kind == "time" else 1e-6)
+    factor = {"time": 1.08, "groups": 1, "weights": np.sqrt(ROWS / 295) * stdtrit(299, 0.975) / stdtrit(295, 0.975)}
+    np.testing.assert_allclose(widths, factor[kind], rtol=0.01 if kind == "time" else 1e-6)
 
 
 @pytest.mark.parametrize("kind", ["class", "survival"])
@@ -113,7 +118,9 @@ def test_weights_act_as_repeated_rows_on_the_estimate_and_as_one_row_on_the_inte
     rows = np.repeat(np.arange(ROWS), weights)
     weighted = ours(X, y, sample_weight=weights).set_index("level").sort_index()
     repeated = ours(X.iloc[rows], y.iloc[rows], groups=rows).set_index("level").sort_index()
-    np.testing.assert_allclose(weighted[ENDS], repeated[ENDS], rtol=0.03)  # repeats are ties, and n differs
+    np.testing.assert_allclose(weighted["estimate"], repeated["estimate"], rtol=0.03)  # repeats are ties
+    widths = np.log(weighted["high"] / weighted["low"]) / np.log(repeated["high"] / repeated["low"])
+    assert widths.between(1, 1.1).all()  # by the leverages
     np.testing.assert_allclose(ours(X, y, sample_weight=100.0 * weights)[ENDS], ours(X, y, sample_weight=weights)[ENDS])
 
 
@@ -141,9 +148,71 @@ def test_a_level_that_separates_gets_a_note_and_the_rest_their_estimates():
 def test_where_one_model_fails_each_feature_gets_its_own(count, cause):
     X = np.random.default_rng(0).normal(size=(50, 60))
     y = X[:, 0] + X[:, 1] > 0
-    table = fs.estimate_effects(X, y, range(count))
+    table = fs.estimate_effects(X, y, range(count), step=1)
     assert cause in table.attrs["notes"][1]
     assert table["estimate"][1] == pytest.approx(np.exp(sm.Logit(y, with_constant(X[:, 1])).fit(disp=0).params[0]))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_weighted_intervals_hold_their_level_on_few_rows(target):
+    assert np.mean([covered(target, seed) for seed in range(150)]) > 0.925
+
+
+@pytest.mark.parametrize("kind", ["number", "class", "survival"])
+def test_a_leverage_is_a_rows_share_of_the_information(kind):
+    _, coded, score, rng = clinic()
+    y = {"number": score, "class": score + rng.logistic(size=ROWS) > 0, "survival": tables.censored(np.exp(score), rng)}
+    design = Design.read(coded, y[kind], sample_weight=rng.uniform(1, 9, ROWS))
+    X, weights = (coded - coded.mean(axis=0)) / coded.std(axis=0), design.weights / design.weights.mean()
+    fit = fit_regression(X, design)
+    if kind == "survival":
+        hazards, expected = weights * np.exp(fit.predictors[:, 0]), np.zeros(ROWS)
+        for row in np.flatnonzero(design.target.event):
+            shares = hazards * (design.target.time >= design.target.time[row])
+            centred = X - (shares := shares / shares.sum()) @ X
+            expected += weights[row] * shares * np.diag(centred @ fit.inverse @ centred.T)
+    else:
+        variances = 1 if kind == "number" else 0.25 / np.cosh(fit.predictors[:, 0] / 2) ** 2
+        expected = weights * variances * np.diag(fit.X @ fit.inverse @ fit.X.T)
+    np.testing.assert_allclose(fit.likelihood.leverages(fit.X, fit.predictors, fit.inverse)[:, 0], expected, rtol=1e-6)
+    assert expected.sum() == pytest.approx(fit.X.shape[1])
+
+
+@pytest.mark.parametrize(
+    ("values", "step"),
+    [
+        (np.linspace(20, 80, 50), 10),
+        (np.linspace(0.05, 0.06, 50), 0.002),
+        ([1, 2] * 9, 1),
+        ([0, 2.5] * 9, 2.5),
+        ([0] * 30 + [1, 1, 2], 1),
+        ([*np.linspace(0, 1, 50), 1e6], 0.5),
+    ],
+)
+def test_a_step_is_round_and_lies_within_the_data(values, step):
+    assert round_step(np.array(values, dtype=float)) == step
+
+
+def test_an_effect_is_for_its_step():
+    data = fs.load_dataset("wdbc")
+    names = ["worst area", "worst smoothness", "mean texture"]
+    stepped, per_unit = (fs.estimate_effects(data.X[names], data.y, step=step) for step in (None, 1))
+    assert stepped["step"].tolist() == [500, 0.02, 2] and stepped["estimate"].between(0.001, 10_000).all()
+    np.testing.assert_allclose(stepped[ENDS], per_unit[ENDS].pow(stepped["step"], axis=0))
+
+
+def test_a_sign_that_the_other_features_reverse_is_flagged():
+    X, _, score, rng = clinic()
+    y = X["age"] - 2 * X["dose"] + rng.normal(size=ROWS)
+    table = fs.estimate_effects(X, y, ["dose", "age", "noise"])
+    assert table["direction"][:2].tolist() == [-1, 1] and table["reversed"].tolist() == [True, False, False]
+
+
+def test_a_level_of_one_row_gets_no_ratio():
+    X, _, score, rng = clinic()
+    X.loc[0, "ward"] = "d"
+    table = ours(X, tables.censored(np.exp(score), rng)).set_index("level")
+    assert table.loc["d", "note"] == estimates.FEW_ROWS and table.loc["d", ENDS].isna().all()
 
 
 def test_constants_copies_and_no_features():

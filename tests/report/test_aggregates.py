@@ -63,9 +63,11 @@ def test_residuals_show_a_bend_and_a_funnel():
     ranges = tables["residuals"]
     means = (ranges["truth"] - ranges["prediction"]).to_numpy()
     assert means == pytest.approx((ranges["prediction"] - 2) ** 2, abs=0.3)
-    assert ((ranges["high"] - ranges["low"]) / ranges["prediction"]).to_numpy() == pytest.approx(1.35, rel=0.15)
+    assert ((ranges["upper_quartile"] - ranges["lower_quartile"]) / ranges["prediction"]).to_numpy() == pytest.approx(
+        1.35, rel=0.15
+    )
     bars = tables["errors"]
-    assert bars["rows"].tolist() == np.histogram(truth - prediction, [*bars["low"], bars["high"].max()])[0].tolist()
+    assert bars["rows"].tolist() == np.histogram(truth - prediction, [*bars["from"], bars["to"].max()])[0].tolist()
 
 
 @pytest.mark.parametrize("size", [6, 12, 40, 3000])

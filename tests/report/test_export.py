@@ -18,7 +18,6 @@ import sqlglot
 import fshelpers as fs
 from fshelpers.report.export.sql import DIALECTS
 from fshelpers.running.cli import main
-from tests.course.test_sliders import browser  # noqa: F401
 from tests.report.conftest import make_cases, quick_study
 
 TOLERANCE = 1e-6
@@ -179,7 +178,7 @@ return arguments[0].map(row => {
 """
 
 
-def test_the_page_computes_what_predict_does(case, browser, tmp_path):  # noqa: F811
+def test_the_page_computes_what_predict_does(case, browser, tmp_path):
     study, rows, expected = case
     browser.get(study.export(tmp_path / "model.html").as_uri())
     typed = rows.map(

@@ -414,13 +414,13 @@ def test_an_unknown_kind_of_fault_is_refused():
     [
         lambda table: table.sort_values("y"),
         lambda table: table.sort_values("x0"),
-        lambda table: table.assign(site=pd.qcut(table["x0"], 3).astype(str)).sort_values("site"),
+        lambda table: table.assign(band=pd.qcut(table["x0"], 3).astype(str)).sort_values("band"),
         lambda table: table.assign(date=pd.date_range("2020-01-01", periods=300)),
         lambda table: table.assign(joined=pd.Timestamp("2020-01-01") - pd.to_timedelta(999 * table["x0"], "D")),
         lambda table: table.assign(bonus=np.maximum(table["x0"], 0), debt=(9 + table["x1"]) * (table["x2"] > 0.3)),
         lambda table: table.assign(twice=2 * table["x0"] + 0.01 * table["x1"]).round({"x1": 0, "x2": 1, "x3": 1}),
     ],
-    ids=["by target", "by a feature", "by site", "dated", "a date as an age", "real zeros", "rounded"],
+    ids=["by target", "by a feature", "by a category", "dated", "a date as an age", "real zeros", "rounded"],
 )
 @pytest.mark.parametrize("make", [faulty.numbers, faulty.classes])
 def test_a_sound_table_is_left_alone(make, arrange):

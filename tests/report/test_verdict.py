@@ -8,10 +8,8 @@ import numpy as np
 import pytest
 
 from fshelpers.report import sentences
-from fshelpers.report.features import describe_contributions
-from fshelpers.report.findings import SELECTION
 from fshelpers.report.numbers import amount, interval_text, percent, score_text
-from fshelpers.report.page import parts, render_fragment
+from fshelpers.report.page import render_fragment
 from fshelpers.report.verdict import Evidence, Score, decide
 
 DIFFERENCES = {"above": Score(0.2, 0.1, 0.3), "unsure": Score(0.02, -0.1, 0.14), "below": Score(-0.2, -0.3, -0.1)}
@@ -57,7 +55,7 @@ def test_no_clear_loss_is_not_said_of_a_wide_interval():
     assert verdict.against_all == "unsure"
 
 
-@pytest.mark.parametrize(("share", "words"), [(1.0, "depends little"), (0.4, "one set among several")])
+@pytest.mark.parametrize(("share", "words"), [(1.0, "chosen in all of"), (0.4, "under half")])
 def test_stability_is_judged_by_the_bars_that_are_shown(patients, share, words):
     tables = patients.findings.tables
     scores = tables["scores"].assign(stability=1.2 - share)  # the index says the opposite
@@ -65,14 +63,6 @@ def test_stability_is_judged_by_the_bars_that_are_shown(patients, share, words):
         patients.findings, tables=tables | {"scores": scores, "features": tables["features"].assign(frequency=share)}
     )
     assert words in sentences.steadiness(found)
-
-
-def test_a_feature_that_no_fold_chose_has_no_contribution(patients):
-    importances = patients.evaluation.importances.query("selector == @SELECTION and feature == 'ward'")
-    table = describe_contributions(["dose", "ward"], importances)
-    bars, _ = parts.contribution_bars(replace(patients.findings, tables={"contributions": table}))
-    assert [bar.name for bar in bars] == ["ward", "dose"] and (bars[1].text, bars[1].length) == ("in no fold", 0)
-    assert set(importances["selector"]) == {SELECTION}
 
 
 def test_a_loss_is_told_in_the_targets_units(survey):

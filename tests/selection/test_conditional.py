@@ -146,3 +146,16 @@ def test_the_level_is_checked(fdr):
     X, _ = normal(30, 3)
     with pytest.raises(ValueError, match="fdr must be a number from 0.01"):
         fs.ConditionalSelector(fdr).fit(X, X[:, 0])
+
+
+@pytest.mark.parametrize("settings", [{}, {"slope": 0.01}, {"kind": "class"}])
+def test_the_best_proxy_of_many_small_effects_is_no_discovery(settings):
+    made = [tables.shared_factor(seed, **settings) for seed in range(12)]
+    false = [data.count(fs.ConditionalSelector().fit(data.X, data.y).clusters_)[1] for data in made]
+    assert np.count_nonzero(false) <= 2
+
+
+def test_large_effects_are_still_found_beside_many_small_ones():
+    data = tables.modules(0)
+    found = fs.ConditionalSelector().fit(data.X, data.y)
+    assert {50, 100} <= set(found.order_) and data.count(found.clusters_)[1] == 0

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from fshelpers.report.effects import TOO_FEW
 from fshelpers.report.findings import Findings
 from fshelpers.report.numbers import amount, plain_number, with_unit
 
@@ -16,6 +17,7 @@ MOST_OPEN = 40
 def effect_rows(found: Findings) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The effects to show, and those to fold away, so that one feature's many levels do not crowd out the others."""
     table = found.tables["effects"]
+    table = table[(table["note"] != TOO_FEW) | ~table["feature"].duplicated()]
     shown = table.groupby("feature").cumcount() < MOST_ROWS_A_FEATURE
     shown &= shown.cumsum() <= MOST_OPEN
     return _as_text(table[shown], found), _as_text(table[~shown], found)
@@ -38,7 +40,8 @@ def _as_text(table: pd.DataFrame, found: Findings) -> list[dict[str, Any]]:
             if found.setting.positive is None and _is_given(row.outcome)
             else level,
             "estimate": estimate,
-            "interval": row.note or f"{low} to {high}",
+            "interval": f"{low} to {high}",
+            "note": row.note,
             "reversed": getattr(row, "reversed", False) is True,
         }
         if is_first and "q_adds" in table:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from fshelpers.core.messages import plural
-from fshelpers.models.wording import is_loss, metric_label
+from fshelpers.models.wording import is_loss, metric_label, the
 from fshelpers.report import methods, numbers, sentences, sureness
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
@@ -23,7 +23,7 @@ PARTS = {
     "Supplement": ("participants", "columns", "methods", "checklist"),
 }
 JOINTS = re.compile(r"(?<=[_./])(?=\w)|(?<=[a-z])(?=[A-Z])")
-LONG_WORD = 18
+LONG_WORD = 12
 
 
 def render_page(found: Findings, gallery: Gallery) -> str:
@@ -61,5 +61,5 @@ def _templates() -> Environment:
     environment.filters["name"] = breakable
     environment.globals |= {"say": sentences, "numbers": numbers, "parts": parts, "methods": methods}
     environment.globals |= {"sure": sureness, "effect": effect_rows, "supplement": supplement, "tripod": checklist}
-    environment.globals |= {"plural": plural, "is_loss": is_loss, "metric_label": metric_label}
+    environment.globals |= {"plural": plural, "is_loss": is_loss, "metric_label": metric_label, "the": the}
     return environment

@@ -72,7 +72,7 @@ class ClassPresenter(Presenter[Classes]):
         right, weights = rows["truth"] == rows["prediction"], fold_weights(rows)
         facts = {"accuracy": weighted_mean(right, weights)}
         if (positive := positive_class(target)) is not None:
-            actual = rows["truth"] == positive
+            actual, weights = rows["truth"] == positive, rows["weight"]  # pooled, as in the table of the decision
             facts["sensitivity"] = weighted_mean(right[actual], weights[actual])
             facts["specificity"] = weighted_mean(right[~actual], weights[~actual])
         return facts
