@@ -54,6 +54,7 @@ notebooks/*
 :caption: Manual
 docs/install
 docs/evidence
+docs/reviewers
 docs/choosing-a-selector
 docs/files
 docs/report

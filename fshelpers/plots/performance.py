@@ -81,9 +81,14 @@ def draw_residuals(axes: Axes, ranges: pd.DataFrame, target: str) -> None:
 
 
 def draw_errors(axes: Axes, bars: pd.DataFrame, target: str) -> None:
-    """A histogram whose bars, from `low` to `high`, have their `share` as their area."""
+    """A histogram whose bars, `from` one value `to` another, have their `share` as their area. Long tails are cut."""
     widths = bars["to"] - bars["from"]
     axes.bar(bars["from"], bars["share"] / widths, widths, align="edge", color=BLUE, alpha=0.6, ec="white", lw=0.5)
+    if len(bars) > 2:
+        low, high = bars["to"].iloc[0], bars["from"].iloc[-1]
+        axes.set_xlim(
+            max(bars["from"].iloc[0], low - (high - low) / 4), min(bars["to"].iloc[-1], high + (high - low) / 4)
+        )
     axes.axvline(0, color=GREY, lw=1, ls=":")
     axes.set(title="Distribution of the residuals", xlabel=wrapped(f"true − predicted {target}", 40, 2))
     axes.set(ylabel="density (area: share of the rows)", yticks=[])

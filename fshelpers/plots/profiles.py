@@ -8,15 +8,17 @@ from matplotlib.ticker import PercentFormatter
 from fshelpers.plots.labels import compact_ticks, tick_labels, wrapped
 from fshelpers.plots.style import BLUE, GREY, ORANGE, colours
 
-LONGEST_BAR = 1.6  # times the highest point
+LONGEST_BAR = 1.0  # beyond the points, as a share of their range
 CHARACTERS_ACROSS = 42
 CHARACTERS_BESIDE_A_LEGEND = 28
 
 
-def draw_profile(axes: Axes, profile: pd.DataFrame, title: str, measure: str, top_share: float | None) -> None:
+def draw_profile(
+    axes: Axes, profile: pd.DataFrame, title: str, measure: str, span: tuple[float, float], are_shares: bool
+) -> None:
     """Draw one feature's rows of `report.profiles.target_profile`. `measure` names the vertical axis.
 
-    If the values are shares, the axis runs from 0 to `top_share`, so that the figures of a study can be compared.
+    That covers the `span`, so that the figures of a study can be compared.
     """
     if profile["class"].nunique() > 1:
         _stacked(axes, profile)
@@ -26,17 +28,25 @@ def draw_profile(axes: Axes, profile: pd.DataFrame, title: str, measure: str, to
         _points(axes, _name_the_groups(axes, profile), profile, "o")
     axes.set(title=wrapped(title, 34), ylabel=wrapped(measure, 28, 2))
     compact_ticks(axes.yaxis)
-    if top_share is not None:
-        axes.set_ylim(0, top_share)
+    axes.set_ylim(*span)
+    if are_shares:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def shared_span(profiles: pd.DataFrame) -> tuple[float, float]:
+    """A vertical axis for them all. It may cut the bar of a small group, which would flatten every figure."""
+    if profiles["class"].nunique() > 1:
+        return 0.0, 1.0
+    values, (low, high) = profiles["value"], profiles.iloc[:, -2:].to_numpy(dtype=float).T
+    room = max(LONGEST_BAR * (values.max() - values.min()), np.nanmedian(high - low)) or 1.0
+    bottom = min(max(np.nanmin(low), values.min() - room), values.min()) - room / 20
+    top = max(min(np.nanmax(high), values.max() + room), values.max()) + room / 20
+    return 0.0 if "low" in profiles else bottom, top  # a share or a rate begins at 0
 
 
 def _points(axes: Axes, places: np.ndarray, profile: pd.DataFrame, style: str) -> None:
     low, high = profile.iloc[:, -2:].to_numpy(dtype=float).T  # an interval, or the quartiles
     axes.vlines(places, low, high, color=BLUE, alpha=0.35, lw=3)
-    reach = max(LONGEST_BAR * profile["value"].max(), np.nanmedian(high))
-    if low.min() >= 0 and high.max() > reach > 0:  # one small group's bar would flatten all the others
-        axes.set_ylim(0, reach)
     axes.plot(places, profile["value"], style, color=BLUE, ms=4.5, lw=1.2, clip_on=False)
 
 

@@ -46,7 +46,7 @@ def describe_features(
             "feature": names,
             "rank": pd.array([*range(1, len(ranked) + 1), *[None] * (len(names) - len(ranked))], dtype="Int64"),
             "kept": names.isin(selected),
-            "frequency": chosen.mean().reindex(names, fill_value=0.0).round(3).to_numpy(),
+            "frequency": chosen.mean().reindex(names, fill_value=0.0).round(4).to_numpy(),
             "information": bits.reindex(names).round(4).to_numpy(),
             "reason": list(reasons.values()),
         }

@@ -22,7 +22,7 @@ from fshelpers.models.wording import metric_label
 from fshelpers.plots import decisions, performance
 from fshelpers.plots.bars import draw_bars, height_for
 from fshelpers.plots.labels import shortened, wrapped
-from fshelpers.plots.profiles import draw_curve, draw_profile
+from fshelpers.plots.profiles import draw_curve, draw_profile, shared_span
 from fshelpers.plots.scores import draw_costs, draw_learning_curve, draw_panels
 from fshelpers.plots.survival import draw_risk_groups
 from fshelpers.report.findings import Findings
@@ -144,9 +144,14 @@ def _drawings(found: Findings) -> dict[str, Callable[[Axes], Any]]:
     if found.verdict.kind == "selected":
         drawings["stability"] = partial(draw_stability, found=found)
     profiles = dict(list(tables["profiles"].groupby("feature", sort=False)))
-    top_share = 1.0 if setting.positive is None else min(1.0, 1.1 * tables["profiles"]["high"].max())
+    bottom, top = shared_span(tables["profiles"])
+    are_shares = bool(setting.class_counts)
     measure = PRESENTERS[setting.task].profile_axis(setting)
-    look: dict[str, Any] = {"measure": measure, "top_share": top_share if setting.class_counts else None}
+    look: dict[str, Any] = {
+        "measure": measure,
+        "span": (bottom, min(top, 1) if are_shares else top),
+        "are_shares": are_shares,
+    }
     for number, (profile, title) in enumerate(zip(profiles.values(), shortened(profiles, 96), strict=True), start=1):
         drawings[f"feature_{number:02}"] = partial(draw_profile, profile=profile, title=title, **look)
     if (sizes := tables.get("sample_size")) is not None and (sizes["kind"] == "curve").any():
@@ -225,7 +230,7 @@ def _confusion(axes: Axes, counts: pd.DataFrame) -> None:
 
 
 def _risk_groups(axes: Axes, found: Findings) -> None:
-    _resize(axes, WIDTH + 0.4, 4.2)
+    _resize(axes, WIDTH + 0.3, 4.2)
     rising = bool(found.setting.competing)
     draw_risk_groups(axes, found.tables["risk_groups"], found.tables["at_risk"], found.setting.target, rising)
     axes.set_title(f"{'Cumulative incidence' if rising else 'Kaplan-Meier curves'} by held-out risk")

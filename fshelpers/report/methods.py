@@ -1,6 +1,7 @@
 """A paragraph on the methods, with its references, that can be pasted into a paper."""
 
 from fshelpers.core.messages import joined, plural, some_of
+from fshelpers.models.metrics import SHARES_OF_RIGHT_ANSWERS
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import exact_percent, price, with_interval
 from fshelpers.report.sentences import baseline, horizon, metric_name, outcome, sample
@@ -123,7 +124,7 @@ def _for_reviewers(found: Findings) -> list[str]:
     if len(tables.get("calibration_fit", ())):
         parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")
     if len(tables.get("subgroups", ())):
-        left_out = ", and each site was also left out in turn" if "left_out" in tables["subgroups"] else ""
+        left_out = ", and groups were also left out in turn" if "left_out" in tables["subgroups"] else ""
         parts.append(
             f"The held-out predictions were scored by {joined(tables['subgroups']['column'].unique())}{left_out}."
         )
@@ -142,6 +143,15 @@ def _units(setting: Setting) -> str:
     if setting.time or setting.folds_in_order:
         return "blocks of time"
     return "groups of rows" if setting.groups or setting.folds_by_cluster else "rows"
+
+
+def _wider_intervals(setting: Setting) -> list[str]:
+    parts = ["If a fold kept no feature, the upper end is at least that for all features."]
+    if setting.metric in SHARES_OF_RIGHT_ANSWERS:
+        parts.append("They are at least as wide as Wilson's for the number of rows.")
+    if setting.metric == "r2" and _units(setting) != "rows":
+        parts.append("The lower end was taken on the log scale of 1 − R².")
+    return parts[::-1]
 
 
 def _validation(setting: Setting) -> list[str]:
@@ -165,6 +175,7 @@ def _validation(setting: Setting) -> list[str]:
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
         "selection bias (Ambroise and McLachlan, 2002; Varma and Simon, 2006).",
         "The 95% intervals use the corrected variance for overlapping folds (Nadeau and Bengio, 2003).",
+        *_wider_intervals(setting),
         "A gain over the baseline counted as confirmed if the interval of the difference in that score, or in a proper "
         f"loss on the held-out {_units(setting)}, excluded zero.",
     ]

@@ -19,8 +19,9 @@ def amount(value: float, unit: str = "", digits: int = 3) -> str:
 
 
 def plain_number(value: float) -> str:
-    """A number that is round already, such as 0.00002 or 150,000, without an exponent."""
-    return f"{Decimal(f'{value:.12g}'):z,f}".replace("-", "−")
+    """A number that is round already, such as 0.00002, 1973 or 150,000, without a needless exponent."""
+    style = f"z{',' if abs(value) >= 10_000 else ''}{'f' if 1e-12 < abs(value) < 1e15 else 'g'}"
+    return format(Decimal(f"{value:.15g}"), style).replace("-", "−")
 
 
 def with_unit(text: str, unit: str) -> str:

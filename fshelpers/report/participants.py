@@ -1,5 +1,7 @@
 """Who the rows are: the target and the model's features, summed up so that no single row appears."""
 
+from math import floor, log10
+
 import numpy as np
 import pandas as pd
 
@@ -25,8 +27,13 @@ def participant_table(X: pd.DataFrame, y: pd.Series | pd.DataFrame) -> pd.DataFr
         elif present.dtype.kind in "iuf" and present.nunique() > MOST_GROUPS:
             values = present.to_numpy(dtype=float)
             quartiles = central_range(values, np.ones(len(values)), 0.5)
-            records.append((*start, "", len(present), np.nan, float(f"{middle_mean(values):.3g}"), *quartiles))
+            records.append((*start, "", len(present), np.nan, _rounded(middle_mean(values), *quartiles), *quartiles))
         else:
             counts = groups_of(present).labels.value_counts(sort=False)
             records += [(*start, level, n, n / len(present), *[np.nan] * 3) for level, n in counts.items() if n]
     return pd.DataFrame(records, columns=COLUMNS)
+
+
+def _rounded(median: float, low: float, high: float) -> float:
+    """To the second digit of the interquartile range, and so a year to the year."""
+    return round(median, 1 - floor(log10(min(high - low, 99) or 1)))

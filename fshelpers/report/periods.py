@@ -19,7 +19,9 @@ from fshelpers.report.numbers import percent, score_text
 from fshelpers.report.question import Question
 from fshelpers.report.validation import Validation
 
-NAMED_AS_PERIOD = re.compile(r"(.*[\W_])?(day|week|month|quarter|year|period|wave|season)([\W_]?(no|nr|id))?", re.I)
+NAMED_AS_PERIOD = re.compile(
+    r"(?!.*(per[\W_]|/))(.*[\W_])?(day|week|month|quarter|year|period|wave|season)([\W_]?(no|nr|id))?", re.I
+)
 ROWS_A_PERIOD, LEAST_PERIODS = 20, 3
 MOST_WITHIN = 0.1  # of the variance of the predictions
 LEAST_TARGET_WITHIN = 0.25  # below this, the rows of a period hardly differ, and nobody would rank them

@@ -12,6 +12,7 @@ from fshelpers.core.levels import natural_order
 from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
 from fshelpers.core.table import as_table
 from fshelpers.report.aggregates import OTHER, common_labels
+from fshelpers.report.numbers import plain_number
 
 MOST_GROUPS = 8
 ROWS_A_RANGE = 10
@@ -29,7 +30,7 @@ class RowGroups(NamedTuple):
 
 def range_name(low: float, high: float) -> str:
     """Such as ``0.5 to 1,200``."""
-    return " to ".join(dict.fromkeys([_number(low), _number(high)]))
+    return " to ".join(dict.fromkeys([plain_number(low), plain_number(high)]))
 
 
 def groups_of(column: pd.Series, most_levels: int = MOST_GROUPS, most_ranges: int = MOST_GROUPS) -> RowGroups:
@@ -99,10 +100,6 @@ def _without_small_groups(labels: pd.Series, levels: list[str]) -> tuple[pd.Seri
         labels = labels.replace({small: name, host: name})
         levels = list(dict.fromkeys(name if level == host else level for level in levels))
     return labels, levels
-
-
-def _number(value: float) -> str:
-    return f"{value:z{',' if abs(value) >= 10_000 else ''}.15g}".replace("-", "−")
 
 
 def _dates_name(low: float, high: float) -> str:

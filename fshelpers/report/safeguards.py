@@ -1,5 +1,6 @@
 """Taking the safe reading of a table with an evident fault, or stopping where no reading is safe."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import pandas as pd
 from fshelpers.datasets.files import column_name
 from fshelpers.datasets.files.options import as_list
 from fshelpers.report.data_checks import Remedy, Trap, find_traps
-from fshelpers.report.data_checks.batches import dropped_batch, is_named_as_batch
+from fshelpers.report.data_checks.batches import dropped_batch, is_named_as_batch, numbered_batch
 from fshelpers.report.data_checks.copies import linked
 from fshelpers.report.data_checks.trap import flag
 from fshelpers.report.question import SAFEGUARDS, Question
@@ -48,14 +49,28 @@ def make_safe(question: Question) -> Checked:
 
 def _traps(question: Question) -> list[Trap]:
     traps = find_traps(question.data, groups=question.row_groups, time=question.row_times, task=question.task)
+    numbered = [trap for name in question.adjust for trap in numbered_batch(question.data.X[name])]
+    told = {trap.columns for trap in traps if trap.kind == "codes"}
+    traps += [trap for trap in numbered if trap.columns not in told]
     return [trap for trap in traps if trap.kind != "batch" or trap.columns[0] not in question.adjust]
 
 
 def _dropped_batches(question: Question) -> list[Trap]:
     """A batch that is left out of the model still shows in the features."""
-    names = filter(is_named_as_batch, question.dropped)
+    columns = [column for name, column in question.data.set_aside.items() if name != question.time]
+    for name in filter(is_named_as_batch, question.dropped):
+        with suppress(ValueError):  # it may have been dropped because it is empty, or cannot be read
+            columns.append(question.column(name))
     design = question.design
-    return [trap for name in names for trap in dropped_batch(question.column(name), design.table, design.target)]
+    shared = [column for column in columns if not _stays_in_one_fold(column, design.group_codes)]
+    return [trap for column in shared for trap in dropped_batch(column, design.table, design.target)]
+
+
+def _stays_in_one_fold(column: pd.Series, groups: np.ndarray | None) -> bool:
+    return (
+        groups is not None
+        and pd.Series(groups).groupby(column.astype(object).to_numpy(), sort=False).nunique().max() == 1
+    )
 
 
 def _remedy(trap: Trap, question: Question) -> Remedy | None:

@@ -9,8 +9,8 @@ from fshelpers.report.data_checks import Trap
 from fshelpers.report.findings import SELECTION, Findings, Setting, score_in
 from fshelpers.report.numbers import amount, in_metric, percent, price, score_text, with_interval
 from fshelpers.report.presenters import PRESENTERS
-from fshelpers.report.sureness import few_rows, steadiness
-from fshelpers.report.verdict import Score
+from fshelpers.report.sureness import cohort_calibration, few_rows, steadiness, subgroup_gaps
+from fshelpers.report.verdict import LOSS_THAT_MATTERS, Score
 
 SKEWED = 1.0
 MOST_CLASSES_NAMED = 8
@@ -18,8 +18,8 @@ MOST_PRINTED = 40
 ANY_CORRELATION = 0.8
 COMPARISONS = {
     "better": "is a clear gain",
-    "same": "rules out a loss that matters",
-    "unsure": "does not rule out a loss that matters",
+    "same": "rules out a loss of {}",
+    "unsure": "does not rule out a loss of {}",
     "worse": "is a clear loss",
 }
 MEANINGS = {
@@ -72,7 +72,7 @@ def headline(found: Findings) -> str:
         return f"Not confirmed: {candidates} for {target}, but {doubt}."
     if setting.adjust:
         kept = f"{count:,} of the {features}" if verdict.kind == "selected" else some_of(found.selected, 3)
-        test = "" if found.gain.low > 0 else " A more sensitive test confirms a gain."
+        test = "" if found.gain.low > 0 else " That rise is uncertain, but a second measure shows a gain."
         return f"Keep {kept} to predict {target}:{beyond}, {_change(found.gain, setting)}.{test}"
     if verdict.kind == "keep_all" and count == 1:
         return f"Keep {found.selected[0]}, the only feature that varies: it predicts {target}."
@@ -192,7 +192,7 @@ def evidence(found: Findings) -> str:
     loss = PRESENTERS[setting.task].loss
     gain, low, high = (percent(facts[key]) for key in ("gain", "gain_low", "gain_high"))
     return (
-        f"The folds' scores alone are too few to show a gain, but the held-out rows do: the {loss} is "
+        f"The folds' scores leave a gain in doubt. A second measure is always checked too, row by row: the {loss} is "
         f"{gain} lower than for {baseline(setting)} (95% interval {low} to {high})."
     )
 
@@ -236,11 +236,28 @@ def comparison(found: Findings) -> str:
     metric = found.setting.metric
     gain, *ends = (as_shown(value, metric) for value in score_in(found.scores, SELECTION, "vs_all"))
     low, high = (in_metric(end, metric) for end in sorted(ends))
-    meaning = COMPARISONS[found.verdict.against_all]
-    return (
-        f"Against all features, the selection changes {the(metric_label(metric))} by {in_metric(gain, metric)} "
-        f"(95% interval {low} to {high}), which {meaning}."
+    margin = LOSS_THAT_MATTERS * max(found.scores.loc[[SELECTION, ALL_COLUMNS], "vs_guessing"].max(), 0)
+    meaning = COMPARISONS[found.verdict.against_all].format(
+        f"{in_metric(margin, metric)}, a tenth of the improvement over the baseline"
     )
+    return (
+        f"Against all features, the whole procedure changes {the(metric_label(metric))} by {in_metric(gain, metric)} "
+        f"(95% interval {low} to {high}), which {meaning}. In the figure each size has its own score, which may differ."
+    )
+
+
+def best_panel(found: Findings) -> str:
+    """Why the panel with the highest score is not the one that was kept."""
+    panels, metric = found.tables["panels"].dropna(subset="score"), found.setting.metric
+    kept = panels[panels["recommended"].astype(bool)]
+    if kept.empty or not found.panels_are_nested_by_size:
+        return ""
+    best, size = panels.loc[panels["score"].idxmax()], kept["size"].iloc[0]
+    lead = in_metric(best["score"] - kept["score"].iloc[0], metric)
+    if best["size"] == size:
+        return "No other size scored better."
+    why = "chance, or too little for the added features" if best["size"] > size else "at a higher cost"
+    return f"The panel of {best['size']:,} scored {lead} better than the kept one of {size:,}, but that may be {why}."
 
 
 def procedure(found: Findings) -> str:
@@ -250,7 +267,8 @@ def procedure(found: Findings) -> str:
     size = found.scores.loc[SELECTION, "size"] - len(found.setting.adjust)
     return (
         f"The whole procedure, in which each fold also chose its size ({size:,.1f} features on average), scored "
-        f"{score_text(found.score().score, found.setting.metric)}. Expect that: the best row is partly luck."
+        f"{score_text(found.score().score, found.setting.metric)}. That is the score to expect, since the best row "
+        "is partly luck."
     )
 
 
@@ -298,11 +316,19 @@ def tiles_meaning(found: Findings) -> str:
     """Where the scores come from, for someone who is no statistician."""
     setting = found.setting
     dummy = f"The dummy baseline uses no feature: it {PRESENTERS[setting.task].dummy}."
-    covariates = f"The covariates are {joined(setting.adjust)}, and every other model here has them too."
+    covariates = f"Every model here has what is known anyway, the covariates: {joined(setting.adjust)}."
     return (
         "Cross-validated means that the whole search was repeated in “folds”, each time without some rows, and scored "
-        f"on those held-out rows. {covariates if setting.adjust else dummy}"
+        f"on those held-out rows. {_other_sizes(found)}{covariates if setting.adjust else dummy} "
+        "Other terms are explained at the end."
     )
+
+
+def _other_sizes(found: Findings) -> str:
+    size = found.scores.loc[SELECTION, "size"] - len(found.setting.adjust)
+    if not found.verdict.has_model or 0.5 <= size / len(found.selected) <= 2:
+        return ""
+    return f"The folds kept {size:,.1f} features on average, so the figures describe the method more than this list. "
 
 
 def second_cohort(found: Findings) -> str:
@@ -381,7 +407,7 @@ def in_brief(found: Findings) -> list[str]:
         ]
     else:
         lines += [scores_without_signal(found), sensitivity(found)]
-    lines += [few_rows(found)]
+    lines += [few_rows(found), subgroup_gaps(found), cohort_calibration(found)]
     lines += [f"{heading(trap)}: {trap.message}" for trap in found.traps if not trap.minor]
     lines += [unused(found)]
     return [line for line in lines if line]

@@ -13,12 +13,13 @@ from fshelpers.evaluation.nested import evaluate_on
 from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.use import Use
 from fshelpers.models.tasks import task_of
+from fshelpers.report.aggregates import OTHER
 from fshelpers.report.data_checks.batches import names_a_batch
 from fshelpers.report.findings import SELECTION
 from fshelpers.report.held_out import discrimination, held_out_rows, scorer_for
 from fshelpers.report.plan import Plan
 from fshelpers.report.presenters import PRESENTERS
-from fshelpers.report.row_groups import groups_of
+from fshelpers.report.row_groups import MISSING, groups_of
 from fshelpers.report.scoring import bootstrap, no_surer_than_the_rows
 from fshelpers.report.validation import Validation
 from fshelpers.report.verdict import Score
@@ -40,11 +41,14 @@ def subgroup_table(
     for name, column in by.items():
         column = column.reset_index(drop=True)
         is_site = _holds_sites(column)
-        groups = groups_of(column.astype("category") if is_site else column, MOST_LEVELS, RANGES).labels
-        left_out = _left_out(design, groups, plan, n_jobs) if is_site else None
-        for group, part in rows.groupby(groups.array[rows["row"]], observed=True):
-            if part["row"].nunique() < LEAST_ROWS:
-                continue
+        labels = column.convert_dtypes().astype("category") if is_site else column
+        groups = groups_of(labels, MOST_LEVELS, RANGES).labels
+        parts = dict(list(rows.groupby(groups.array[rows["row"]], observed=True)))
+        parts = {group: part for group, part in parts.items() if _subjects(design, part["row"].unique()) >= LEAST_ROWS}
+        sites = [site for site in parts if site not in (MISSING, OTHER) and _can_be_judged(parts[site], design)]
+        can_leave_out = is_site and design.times is None  # in a series, the other sites' rows include the future
+        left_out = _left_out(design, [groups == site for site in sites], plan, n_jobs) if can_leave_out else None
+        for group, part in parts.items():
             record: dict[str, Any] = {"column": name, "group": group, "rows": part["row"].nunique()}
             record["metric"] = discrimination(design, rows).name
             record |= _score(part, design, seed)._asdict() | presenter.levels(part, design.target, plan.use)
@@ -62,6 +66,10 @@ def _holds_sites(column: pd.Series) -> bool:
     is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
     has_labels = as_table(column.to_frame()).categorical[0] and not is_ordered
     return names_a_batch(column) or bool(has_labels and column.nunique() > 2)
+
+
+def _subjects(design: Design, rows: np.ndarray) -> int:
+    return len(rows) if design.groups is None else len(pd.unique(design.groups[rows]))
 
 
 def _can_be_judged(rows: pd.DataFrame, design: Design) -> bool:
@@ -84,19 +92,19 @@ def _score(rows: pd.DataFrame, design: Design, seed: int) -> Score:
     return no_surer_than_the_rows(score, metric.name, design.target.values[rows["row"].unique()])
 
 
-def _left_out(design: Design, sites: pd.Series, plan: Plan, n_jobs: int | None) -> pd.DataFrame | None:
-    """The predictions for each site of the whole procedure, repeated without it and without its subjects."""
+def _left_out(design: Design, sites: list[pd.Series], plan: Plan, n_jobs: int | None) -> pd.DataFrame | None:
+    """Each site's predictions by the whole procedure, repeated without it and its subjects, if that finds signal."""
     folds: list[Fold] = []
-    for site in sites.unique():
-        is_tested = (sites == site).to_numpy()
+    for is_tested in map(np.asarray, sites):
         is_met = is_tested if design.groups is None else np.isin(design.groups, design.groups[is_tested])
         train = np.flatnonzero(~is_met)
-        subjects = len(train) if design.groups is None else len(pd.unique(design.groups[train]))
-        if subjects >= LEAST_UNITS and design.target.take(train).varies:
+        if _subjects(design, train) >= LEAST_UNITS and design.target.take(train).varies:
             folds.append((train, np.flatnonzero(is_tested)))
     if not folds:
         return None
     selector = plan.selector_for(design)
     outer = OuterFolds.draw(design, selector.search_settings.scoring, folds, 1, 0)
     evaluation = evaluate_on(outer, {SELECTION: selector}, {}, n_jobs=n_jobs, panels=[])
-    return held_out_rows(design, evaluation, Use()).query("weight > 0")
+    found = evaluation.chosen[SELECTION].sum(axis=1) > len(design.adjust)
+    rows = held_out_rows(design, evaluation, Use())
+    return rows[(rows["weight"] > 0) & rows["fold"].map(found)]

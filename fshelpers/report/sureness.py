@@ -1,8 +1,11 @@
 """How sure the answer is, in words: how often each feature was chosen, and whether the rows were enough."""
 
-import pandas as pd
+from math import comb, hypot
 
-from fshelpers.core.messages import plural, some_of
+import pandas as pd
+from scipy.special import ndtri
+
+from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.models.wording import metric_label, the
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import amount, interval_text, percent, score_text
@@ -40,7 +43,7 @@ def steadiness(found: Findings) -> str:
     shares = frequencies(found).sort_values(ascending=False, kind="stable")
     unsteady = [f"{name} ({percent(share)})" for name, share in shares[shares < STEADY].items()]
     if not unsteady:
-        subject = "It was" if len(shares) == 1 else "Each feature was"
+        subject = "The kept feature was" if len(shares) == 1 else "Each kept feature was"
         least = "all" if shares.min() == 1 else f"{'at least ' * (len(shares) > 1)}{percent(shares.min())}"
         return f"{subject} chosen in {least} of {resamples(found.setting)}."
     if len(shares) == 1:
@@ -52,6 +55,33 @@ def steadiness(found: Findings) -> str:
             f"{resamples(found.setting)}: {some_of(unsteady, MOST_NAMED)}"
         )
     return f"{start}. Other rows may well give another list."
+
+
+def subgroup_gaps(found: Findings) -> str:
+    """Each column in which one group's interval lies below another's, by more than the worst of so many pairs would."""
+    if not len(table := found.tables.get("subgroups", pd.DataFrame())):
+        return ""
+    said = []
+    for column, groups in table.dropna(subset="high").groupby("column", sort=False):
+        worst, best = groups.loc[groups["high"].idxmin()], groups.loc[groups["low"].idxmax()]
+        error = hypot(worst["high"] - worst["score"], best["score"] - best["low"]) / ndtri(0.975)
+        least_gap = -ndtri(0.025 / max(comb(len(groups), 2), 1)) * error
+        if worst["high"] < best["low"] and best["score"] - worst["score"] > least_gap:
+            low, high = (score_text(group["score"], group["metric"]) for group in (worst, best))
+            said.append(
+                f"The model does clearly worse where {column} is {worst['group']} than where it is {best['group']} "
+                f"({metric_label(worst['metric'])} {low} against {high})."
+            )
+    return " ".join(said)
+
+
+def cohort_calibration(found: Findings) -> str:
+    """The ways in which the predictions for a second cohort are clearly off."""
+    faults = []
+    for row in found.tables.get("cohort_calibration_fit", pd.DataFrame()).itertuples():
+        ideal, below, above = (1, "extreme", "timid") if row.measure == "slope" else (0, "high", "low")
+        faults += [f"too {below}"] * (row.high < ideal) + [f"too {above}"] * (row.low > ideal)
+    return f"For the second cohort, the predictions are {joined(faults)} on the whole." if faults else ""
 
 
 def sample_size_rows(found: Findings, kind: str) -> pd.DataFrame:
@@ -74,7 +104,7 @@ def few_rows(found: Findings) -> str:
     if needed is not None and (criteria["about"].isin([OVERFITTING, FIT]) & (criteria["rows"] > setting.rows)).any():
         said.append(
             f"The sample is small: {what_tells(setting)} for {plural(setting.candidates, 'candidate')}, where "
-            f"published criteria ask for about {amount(needed, digits=2)} rows."
+            f"a regression of all at once would need about {amount(needed, digits=2)} rows."
         )
     return " ".join([*said, to_settle(found)]).strip()
 
@@ -101,7 +131,7 @@ def criteria(found: Findings) -> str:
     sample = f"There are {what_tells(setting)} for {plural(setting.candidates, 'candidate')}."
     if needed is None:
         return f"{sample} The criteria of Riley et al. (2019) do not cover more than two classes."
-    basis = "the held-out R² of this study" if found.verdict.confirmed else "a usual R², since no gain was confirmed"
+    basis = "a model as good as this one" if found.verdict.confirmed else "a model of usual strength"
     if needed <= setting.rows:
         judgement = "The sample has that many."
     else:
@@ -110,9 +140,9 @@ def criteria(found: Findings) -> str:
             "features, their effects and each single prediction are less sure."
         )
     if setting.subjects is not None or setting.time or setting.folds_in_order or setting.folds_by_cluster:
-        judgement += " Its rows are not independent, and so count for less."
+        judgement += " The rows of this table are not independent, and so count for less."
     return (
-        f"{sample} By the criteria of Riley et al. (2019), and with {basis}, a regression of all candidates needs "
+        f"{sample} By the criteria of Riley et al. (2019), and for {basis}, a regression of all candidates needs "
         f"{needed:,} independent rows. {judgement}"
     )
 

@@ -79,7 +79,10 @@ class RobustScoreTest:
                 robust = (self.dependence.pool(own * residuals[:, None]) ** 2).sum(axis=0)
                 errors = np.sqrt(np.maximum(robust, variance * squares))
                 largest = np.maximum(largest, np.abs(residuals @ own) / np.where(is_new, errors, np.inf))
-        return np.minimum(2 * stdtr(self.dependence.degrees, -largest) * len(self.variances), 1)
+        degrees = self.dependence.degrees
+        if self.dependence.width == 1:  # a sum over the root of its squares cannot pass √n, unlike Student's t of it
+            largest *= np.sqrt(degrees / np.maximum(degrees + 1 - largest**2, 1))
+        return np.minimum(2 * stdtr(degrees, -largest) * len(self.variances), 1)
 
 
 def _chi_squared(ratios: np.ndarray, Y: np.ndarray) -> np.ndarray:

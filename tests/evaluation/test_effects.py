@@ -208,6 +208,13 @@ def test_a_sign_that_the_other_features_reverse_is_flagged():
     assert table["direction"][:2].tolist() == [-1, 1] and table["reversed"].tolist() == [True, False, False]
 
 
+def test_a_perfect_marker_among_thousands_is_related_even_on_few_rows():
+    X = np.random.default_rng(0).normal(size=(38, 3000))
+    design = Design.read(X, X[:, 0] > np.sort(X[:, 0])[26])
+    q_values = related_q_values(design, Dictionary(design.table))
+    assert q_values[0] < 0.1 < q_values[1:].min()
+
+
 def test_a_level_of_one_row_gets_no_ratio():
     X, _, score, rng = clinic()
     X.loc[0, "ward"] = "d"

@@ -53,7 +53,7 @@ def test_a_feature_that_adds_little_to_the_score_but_surely_is_confirmed(seed):
     study = quick_study(X.assign(y=rng.logistic(size=1500) < 3 * X["x4"] + 0.7 * X["x0"]), "y", adjust="x4")
     assert study.summary["confirmed"] and study.selected == ["x0"]
     by_folds = study.scores.loc["the selection", "vs_guessing_low"] > 0
-    assert ("the held-out rows do" in repr(study)) != by_folds
+    assert ("A second measure is always checked" in repr(study)) != by_folds
 
 
 def test_a_gain_in_nearly_every_week_is_confirmed_although_the_folds_differ_widely():

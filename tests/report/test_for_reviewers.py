@@ -69,6 +69,7 @@ def test_a_site_where_the_model_fails_stands_out(adjusted):
     rows = rows[centres()["site"].to_numpy()[rows["row"]] == "Bern"]
     expected = roc_auc_score(rows["truth"], rows["probability_yes"]), (rows["truth"] == "yes").mean(), len(rows)
     assert sites.loc["Bern", ["score", "observed", "rows"]].tolist() == pytest.approx(expected)
+    assert "clearly worse where site is Leeds" in repr(adjusted)
     others = adjusted.subgroups.query("column != 'site'")
     assert others["left_out"].isna().all() and others.groupby("column")["rows"].sum().tolist() == [600, 600]
 
@@ -87,10 +88,38 @@ def test_a_bad_column_to_group_by_is_refused_before_the_long_work(by, message):
         quick_study(make_trial(), by=by)
 
 
-@pytest.mark.parametrize(("name", "labels"), [("batch", "AB"), ("Plate_No", (1, 2)), ("origin", ("run1", "run2"))])
+@pytest.mark.parametrize(
+    ("name", "labels"), [("batch", "AB"), ("Plate_No", (1, 2)), ("rnaBatch1", "AB"), ("origin", ("run1", "run2"))]
+)
 def test_a_batch_that_goes_with_the_target_is_adjusted_for(name, labels):
     study = quick_study(batches(name=name, labels=tuple(labels)))
     assert study.verdict == "no_signal" and study.summary["adjust"] == [name] and study.traps[0].mended
+
+
+def test_a_covariate_that_numbers_the_batches_is_read_as_labels():
+    rng = np.random.default_rng(0)
+    batch = rng.integers(3, size=300)
+    shift = np.array([0, 1, -1])[batch] * (batch > 0) + (batch == 1)
+    table = pd.DataFrame(rng.normal(size=(300, 5)) + shift[:, None]).add_prefix("x").assign(batch=batch)
+    assert quick_study(table.assign(y=shift + rng.normal(size=300) > 0), adjust="batch").verdict == "no_signal"
+
+
+def test_a_batch_that_is_set_aside_gets_the_question_too():
+    with pytest.raises(ValueError, match="--adjust"):
+        quick_study(batches(), aside="batch")
+
+
+def test_sites_are_not_left_out_of_a_series_and_subjects_are_no_groups():
+    table = centres().assign(day=np.arange(600), patient=np.arange(600) // 20)
+    in_time = quick_study(table.drop(columns="patient"), "ill", time="day", by="site").subgroups
+    assert in_time["score"].notna().all() and "left_out" not in in_time
+    assert quick_study(table.drop(columns="day"), "ill", groups="patient", by="patient").subgroups.empty
+
+
+def test_a_rate_for_each_day_is_no_period():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"cups_per_day": rng.integers(6, size=400), "x": rng.normal(size=400)})
+    assert quick_study(table.assign(y=table["cups_per_day"] + 2 * rng.normal(size=400))).warnings.empty
 
 
 def test_a_real_effect_is_found_within_the_batches_and_the_recipe_runs():
@@ -114,6 +143,9 @@ def test_dropping_such_a_batch_gets_a_question(agreement):
         (batches(shift=0, effect=2), {"drop": "batch"}),
         (batches(name="Lot Shape", labels=("regular", "odd")), {}),
         (batches(name="hospital", labels=("no", "yes")), {}),
+        (batches(name="hospital", labels=(0, 1)), {"drop": "hospital"}),
+        (batches(name="template", labels=("short", "long")), {}),
+        (batches(effect=2, agreement=0.5).assign(site=np.nan), {"drop": "site", "target": "y"}),
     ],
 )
 def test_a_harmless_batch_and_its_look_alikes_are_left_alone(table, options):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import warnings
 from pathlib import Path
@@ -89,7 +90,8 @@ def test_a_study_of_format_2_opens_predicts_as_it_did_and_can_be_saved_again(kin
         found = study.predict(folder / "expected.csv")
         pd.testing.assert_frame_equal(found, expected.iloc[:, 3:], check_dtype=False)
     stored, saved_again = (json.loads((place / "summary.json").read_text()) for place in (folder, tmp_path))
-    assert stored.items() <= saved_again.items()
+    told, told_again = (set(re.findall(r"\d[\d.]*\d|\d", str(one.pop("in_brief")))) for one in (stored, saved_again))
+    assert stored.items() <= saved_again.items() and told <= told_again  # the sentences are today's
 
 
 @pytest.mark.parametrize(

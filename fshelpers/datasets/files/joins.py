@@ -59,7 +59,7 @@ def _read_all(sources: list[Source], encoding: str) -> list[tuple[str, Sheet]]:
         other.notes[:] = [f"In {name}: {note}" for note in other.notes]
         alike.setdefault(frozenset(other.names), []).append((name, other))
     return [
-        (" with ".join(name for name, _ in named), _one_below_another([other for _, other in named]))
+        (" and ".join(name for name, _ in named), _one_below_another([other for _, other in named]))
         for named in alike.values()
     ]
 

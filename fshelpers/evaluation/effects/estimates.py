@@ -26,8 +26,8 @@ ROWS_A_COEFFICIENT = 2
 MOST_COEFFICIENTS = 1000
 
 CONSTANT = "It has one value only."
-ALIASED = "It is a combination of the covariates or of features above it, whose estimates include its effect."
-SEPARATES = "It helps to separate the outcomes perfectly, so the ratio has no finite estimate."
+ALIASED = "It repeats what other terms of the model say, and their estimates include its effect."
+SEPARATES = "Alone or with others it separates the outcomes perfectly, so the ratio has no finite estimate."
 FEW_ROWS = f"It rests on fewer than {LEAST_ROWS} rows, which is too few for a ratio."
 NO_ROOM = "There are too few rows or events for a model of it."
 ALONE = "so each feature has a model of its own, with the covariates but without the other features."

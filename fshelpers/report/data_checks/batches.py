@@ -15,7 +15,9 @@ _TECHNICAL = "batch|plate|scanner|flow.?cell"
 _PLACE = "site|cent(?:re|er)|lab|laboratory|hospital|clinic|institution|inst|run|lot|chip|slide|lane|instrument"
 _WHOSE = "study|trial|clinical|recruit[a-z]*|enrol[a-z]*|seq|sequencing|processing|collection|source|assay|reagent"
 _NAME = re.compile(
-    rf"(.*(?:{_TECHNICAL})|(?:(?:{_WHOSE})[\W_]?)?(?:{_PLACE}))([\W_]?(id|no\.?|nr|num|number|name|code))?", re.I
+    rf"(?:(?:.*[\W_]|{_WHOSE})?(?:{_TECHNICAL})|(?:(?:{_WHOSE})[\W_]?)?(?P<place>{_PLACE}))"
+    r"([\W_]?(id|no\.?|nr|num|number|name|code|\d+))?",
+    re.I,
 )
 _LABEL = re.compile(rf"(?:{_TECHNICAL}|{_PLACE})[\W_]?(\d+|[a-z])", re.I)
 ANSWERS = {"yes", "no", "true", "false"}
@@ -32,14 +34,16 @@ def names_a_batch(column: pd.Series) -> bool:
     if not 2 <= len(values) <= min(MOST_LEVELS, len(column) / ROWS_A_BATCH):
         return False
     if column.dtype.kind != "O":
-        return not (np.asarray(values, dtype=float) % 1).any()
+        named = _NAME.fullmatch(_spaced(str(column.name)))
+        is_a_tick = named is not None and named["place"] and set(values) == {0, 1}  # such as "was in hospital"
+        return not is_a_tick and not (np.asarray(values, dtype=float) % 1).any()
     labels = [str(value).lower() for value in values]
     return ANSWERS.isdisjoint(labels) and (is_named_as_batch(str(column.name)) or all(map(_LABEL.fullmatch, labels)))
 
 
 def is_named_as_batch(name: str) -> bool:
     """Whether the name is one such as "batch", "plate_no" or "study site"."""
-    return bool(_NAME.fullmatch(name))
+    return bool(_NAME.fullmatch(_spaced(name)))
 
 
 def confounded_batches(data: Dataset, target: Target) -> list[Trap]:
@@ -49,24 +53,38 @@ def confounded_batches(data: Dataset, target: Target) -> list[Trap]:
     for name, column in data.X.loc[:, data.X.columns.isin(names)].items():
         if names_a_batch(column) and _goes_with(column, target):
             seen = f"{name!r} goes with the target, so any feature that differs between its batches or sites would too."
-            done = f"{seen} It was therefore made a covariate, and the answer is what the features add within one."
+            done = f"{seen} It was therefore made a covariate, and the answer is what the features add within one. "
+            done += "A new file needs that column too."
             options = {"adjust": [name], "categorical": [name] * (column.dtype.kind != "O")}
             message = f"{seen} For the answer within one, use {flag('adjust', name)}."
             traps.append(Trap("batch", (str(name),), message, remedy=Remedy(done, options)))
     return traps
 
 
+def numbered_batch(column: pd.Series) -> list[Trap]:
+    """A covariate that numbers the batches. As a straight line it would explain little of their differences."""
+    if column.dtype.kind not in "iuf" or column.nunique() < 3 or not names_a_batch(column):
+        return []
+    seen = f"The numbers in {column.name!r} name batches or sites, and have no order."
+    remedy = Remedy(f"{seen} They were read as labels.", {"categorical": [column.name]})
+    return [Trap("codes", (str(column.name),), f"{seen} Use {flag('categorical', column.name)}.", remedy=remedy)]
+
+
 def dropped_batch(column: pd.Series, table: Table, target: Target) -> list[Trap]:
-    """A batch that the user dropped, although it goes with the target and the features still tell it."""
+    """A batch that is no feature, although it goes with the target and the features still tell it."""
     if not (names_a_batch(column) and _goes_with(column, target) and _shifts(column, table, target)):
         return []
     message = (
-        f"{column.name!r} was dropped, but it goes with the target, and other features differ between its batches or "
+        f"{column.name!r} is left out, but it goes with the target, and the features differ between its batches or "
         "sites. So they would seem to predict the target even if they said nothing of it. For the answer within one, "
-        f"use {flag('adjust', column.name)} in place of drop. If the differences are real and will hold for new rows, "
-        f"add {flag('as_is', 'batch')}."
+        f"use {flag('adjust', column.name)} and do not drop it. If the differences are real and will hold for "
+        f"new rows, add {flag('as_is', 'batch')}."
     )
     return [Trap("batch", (str(column.name),), message)]
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def _goes_with(column: pd.Series, target: Target) -> bool:

@@ -14,6 +14,7 @@ from fshelpers.report import methods, numbers, sentences, sureness
 from fshelpers.report.figures import Gallery
 from fshelpers.report.findings import Findings
 from fshelpers.report.page import checklist, effect_rows, parts, supplement
+from fshelpers.report.page.terms import terms_in
 from fshelpers.report.presenters import PRESENTERS
 
 PARTS = {
@@ -61,5 +62,11 @@ def _templates() -> Environment:
     environment.filters["name"] = breakable
     environment.globals |= {"say": sentences, "numbers": numbers, "parts": parts, "methods": methods}
     environment.globals |= {"sure": sureness, "effect": effect_rows, "supplement": supplement, "tripod": checklist}
-    environment.globals |= {"plural": plural, "is_loss": is_loss, "metric_label": metric_label, "the": the}
+    environment.globals |= {
+        "plural": plural,
+        "is_loss": is_loss,
+        "metric_label": metric_label,
+        "the": the,
+        "terms_in": terms_in,
+    }
     return environment

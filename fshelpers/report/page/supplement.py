@@ -1,6 +1,7 @@
 """The tables on participants, calibration and subgroups, as text that a template only has to lay out."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from math import isfinite
 from typing import Any
 
@@ -67,12 +68,13 @@ def subgroup_rows(found: Findings) -> list[tuple[str, list[dict[str, Any]]]]:
             for key, ends in (("score", ("low", "high")), ("left_out", ("left_out_low", "left_out_high"))):
                 if key in row or key == "score":
                     numbers = [row.get(part, float("nan")) for part in (key, *ends)]
-                    cells[key] = _with_ends(numbers, lambda value: in_metric(value, "r2"))
+                    cells[key] = _with_ends(numbers, partial(in_metric, metric=row["metric"]))
             if "slope" in row:
                 cells["slope"] = _with_ends([row["slope"], row["slope_low"], row["slope_high"]], _two_places)
             if "predicted" in row:
                 observed = row.get("observed", float("nan"))
-                cells["levels"] = level(observed) if isfinite(observed) else "unknown", level(row["predicted"])
+                cells["observed"] = level(observed) if isfinite(observed) else "unknown"
+                cells["predicted"] = level(row["predicted"])
             rows.append(cells)
         columns.append((name, rows))
     return columns

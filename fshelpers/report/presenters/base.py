@@ -74,7 +74,7 @@ class Presenter(ABC, Generic[Kind]):
         """The `value` of each `measure` of calibration that these rows allow, from `low` to `high`."""
         rows = rows[rows["weight"] > 0]
         measures = {"slope": self.slope(rows, target), **self.bias(rows, target, use)}
-        records = [(name, *ends) for name, ends in measures.items() if np.isfinite(ends).all()]
+        records = [(name, *ends) for name, ends in measures.items() if np.isfinite(ends).all() and ends[1] < ends[2]]
         return pd.DataFrame(records, columns=["measure", "value", "low", "high"])
 
     @abstractmethod

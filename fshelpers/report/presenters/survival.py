@@ -137,6 +137,9 @@ class SurvivalPresenter(Presenter[Survival]):
     def profile_axis(self, setting: Setting) -> str:
         return f"events per unit of {setting.target}"
 
+    def profile_bars(self, setting: Setting) -> str:
+        return "A point is the events of its rows over the time for which they were followed, with its 95% interval."
+
     def effects_model(self, found: Findings) -> str:
         return "Cox model of the chosen features; a ratio above 1 means an earlier event."
 
