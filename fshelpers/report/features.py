@@ -33,8 +33,9 @@ def describe_features(
     ranked = [*selected, *others.index]
     reasons = dict.fromkeys(ranked, _why_not(question, verdict, len(selected)))
     for row in substitutes.sort_values("similarity").itertuples():
-        if {row.feature, row.substitute} <= reasons.keys() and row.similarity >= LEAST_SIMILARITY:
-            reasons[row.substitute] = f"Says much the same as {row.feature!r} ({row.similarity:.2f})."
+        if {row.feature, row.substitute} <= reasons.keys():
+            verb = "Says much the same as" if row.similarity >= LEAST_SIMILARITY else "Says some of the same as"
+            reasons[row.substitute] = f"{verb} {row.feature!r} ({row.similarity:.2f})."
     reasons |= dict.fromkeys(table.names[~table.varies], "Does not vary.")
     reasons |= {name: _why_kept(verdict, chosen[name]) for name in selected}
     reasons |= dict.fromkeys(question.keep, "Kept on request.")

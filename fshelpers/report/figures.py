@@ -230,7 +230,7 @@ def _confusion(axes: Axes, counts: pd.DataFrame) -> None:
 
 
 def _risk_groups(axes: Axes, found: Findings) -> None:
-    _resize(axes, WIDTH + 0.3, 4.2)
+    _resize(axes, WIDTH + 0.2, 4.2)
     rising = bool(found.setting.competing)
     draw_risk_groups(axes, found.tables["risk_groups"], found.tables["at_risk"], found.setting.target, rising)
     axes.set_title(f"{'Cumulative incidence' if rising else 'Kaplan-Meier curves'} by held-out risk")

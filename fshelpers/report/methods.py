@@ -124,7 +124,8 @@ def _for_reviewers(found: Findings) -> list[str]:
     if len(tables.get("calibration_fit", ())):
         parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")
     if len(tables.get("subgroups", ())):
-        left_out = ", and groups were also left out in turn" if "left_out" in tables["subgroups"] else ""
+        unmet = tables["subgroups"].reindex(columns=["column", "left_out"]).dropna()["column"].unique()
+        left_out = f", and each group of {joined(unmet)} was also left out in turn" if len(unmet) else ""
         parts.append(
             f"The held-out predictions were scored by {joined(tables['subgroups']['column'].unique())}{left_out}."
         )

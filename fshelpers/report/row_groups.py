@@ -48,7 +48,7 @@ def groups_of(column: pd.Series, most_levels: int = MOST_GROUPS, most_ranges: in
 
 def _levels(column: pd.Series, most: int) -> tuple[pd.Series, list[str], bool]:
     """Each row's level, the common levels, and whether those have an order of their own."""
-    text = column.astype(str)
+    text = column.astype(str).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)  # missing values turn codes into floats
     levels = sorted(common_labels(text, most), key=natural_order)
     labels = text.where(text.isin(levels), OTHER)
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:

@@ -162,7 +162,7 @@ def plain_model(found: Findings) -> str:
     if score is None:
         return ""
     return (
-        f"A blend has no formula to print or export. The {found.plain_family} model has one, and on the same features "
+        f"A blend has no formula to print or export. The {found.plain_family} model has one. With each fold's features "
         f"it would score {with_interval(score, metric)}, against {score_text(found.score().score, metric)}. "
         f"Ask for it with --model {found.plain_family}."
     )
@@ -256,7 +256,7 @@ def best_panel(found: Findings) -> str:
     lead = in_metric(best["score"] - kept["score"].iloc[0], metric)
     if best["size"] == size:
         return "No other size scored better."
-    why = "chance, or too little for the added features" if best["size"] > size else "at a higher cost"
+    why = "chance, or too little to justify the added features" if best["size"] > size else "at a higher cost"
     return f"The panel of {best['size']:,} scored {lead} better than the kept one of {size:,}, but that may be {why}."
 
 
@@ -319,9 +319,16 @@ def tiles_meaning(found: Findings) -> str:
     covariates = f"Every model here has what is known anyway, the covariates: {joined(setting.adjust)}."
     return (
         "Cross-validated means that the whole search was repeated in “folds”, each time without some rows, and scored "
-        f"on those held-out rows. {_other_sizes(found)}{covariates if setting.adjust else dummy} "
-        "Other terms are explained at the end."
+        f"on those held-out rows. {_other_sizes(found)}{_borrowed_end(found)}"
+        f"{covariates if setting.adjust else dummy} Other terms are explained at the end."
     )
+
+
+def _borrowed_end(found: Findings) -> str:
+    own, everything = found.score(), found.score(ALL_COLUMNS)
+    if found.verdict.kind != "selected" or own.high != everything.high or own == everything or own.high == 1:
+        return ""
+    return "Some folds kept no feature, so the interval reaches as far as that for all features. "
 
 
 def _other_sizes(found: Findings) -> str:

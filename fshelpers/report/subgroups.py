@@ -41,7 +41,7 @@ def subgroup_table(
     for name, column in by.items():
         column = column.reset_index(drop=True)
         is_site = _holds_sites(column)
-        labels = column.convert_dtypes().astype("category") if is_site else column
+        labels = column.astype("category") if is_site else column
         groups = groups_of(labels, MOST_LEVELS, RANGES).labels
         parts = dict(list(rows.groupby(groups.array[rows["row"]], observed=True)))
         parts = {group: part for group, part in parts.items() if _subjects(design, part["row"].unique()) >= LEAST_ROWS}

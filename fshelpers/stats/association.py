@@ -11,6 +11,7 @@ from fshelpers.stats.regression import Dependence
 
 EXPLAINED = 1e-9
 LEAST_SPARE_ROWS = 10
+NEARLY_ALL = 0.8
 
 
 def squared_covariances(X: np.ndarray, residuals: np.ndarray) -> np.ndarray:
@@ -81,7 +82,9 @@ class RobustScoreTest:
                 largest = np.maximum(largest, np.abs(residuals @ own) / np.where(is_new, errors, np.inf))
         degrees = self.dependence.degrees
         if self.dependence.width == 1:  # a sum over the root of its squares cannot pass √n, unlike Student's t of it
-            largest *= np.sqrt(degrees / np.maximum(degrees + 1 - largest**2, 1))
+            distinct = 1 + np.count_nonzero(np.diff(np.sort(columns, axis=0), axis=0), axis=0)
+            is_continuous = distinct > NEARLY_ALL * (degrees + 1)  # ties match by luck more often than t allows
+            largest[is_continuous] *= np.sqrt(degrees / np.maximum(degrees + 1 - largest[is_continuous] ** 2, 1))
         return np.minimum(2 * stdtr(degrees, -largest) * len(self.variances), 1)
 
 

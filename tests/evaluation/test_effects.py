@@ -215,6 +215,14 @@ def test_a_perfect_marker_among_thousands_is_related_even_on_few_rows():
     assert q_values[0] < 0.1 < q_values[1:].min()
 
 
+@pytest.mark.parametrize(("units", "rows_each"), [(6, 10), (12, 1)])
+def test_few_units_of_binary_noise_are_not_related(units, rows_each):
+    rng, unit = np.random.default_rng(0), np.repeat(np.arange(units), rows_each)
+    groups = unit if rows_each > 1 else None
+    designs = [Design.read(rng.integers(2, size=(units, 30))[unit], unit % 2, groups=groups) for _ in range(60)]
+    assert np.mean([np.nanmin(related_q_values(one, Dictionary(one.table))) < 0.05 for one in designs]) <= 0.05
+
+
 def test_a_level_of_one_row_gets_no_ratio():
     X, _, score, rng = clinic()
     X.loc[0, "ward"] = "d"

@@ -89,7 +89,8 @@ def test_a_bad_column_to_group_by_is_refused_before_the_long_work(by, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "labels"), [("batch", "AB"), ("Plate_No", (1, 2)), ("rnaBatch1", "AB"), ("origin", ("run1", "run2"))]
+    ("name", "labels"),
+    [("batch", "AB"), ("Plate_No", (1, 2)), ("RNAbatch1", "AB"), ("site_id", (0, 1)), ("origin", ("run1", "run2"))],
 )
 def test_a_batch_that_goes_with_the_target_is_adjusted_for(name, labels):
     study = quick_study(batches(name=name, labels=tuple(labels)))
@@ -110,10 +111,15 @@ def test_a_batch_that_is_set_aside_gets_the_question_too():
 
 
 def test_sites_are_not_left_out_of_a_series_and_subjects_are_no_groups():
-    table = centres().assign(day=np.arange(600), patient=np.arange(600) // 20)
+    table = centres().assign(day=np.arange(600), patient=[f"P{row // 20}" for row in range(600)])
     in_time = quick_study(table.drop(columns="patient"), "ill", time="day", by="site").subgroups
     assert in_time["score"].notna().all() and "left_out" not in in_time
     assert quick_study(table.drop(columns="day"), "ill", groups="patient", by="patient").subgroups.empty
+
+
+def test_numbered_sites_have_whole_labels_although_some_are_missing():
+    table = centres().assign(site=lambda rows: rows["site"].map({"Bern": 1, "Graz": 2}))
+    assert quick_study(table, by="site").subgroups["group"].tolist() == ["1", "2", "(missing)"]
 
 
 def test_a_rate_for_each_day_is_no_period():
@@ -144,6 +150,7 @@ def test_dropping_such_a_batch_gets_a_question(agreement):
         (batches(name="Lot Shape", labels=("regular", "odd")), {}),
         (batches(name="hospital", labels=("no", "yes")), {}),
         (batches(name="hospital", labels=(0, 1)), {"drop": "hospital"}),
+        (batches(name="lab1", labels=(3, 4)), {}),
         (batches(name="template", labels=("short", "long")), {}),
         (batches(effect=2, agreement=0.5).assign(site=np.nan), {"drop": "site", "target": "y"}),
     ],

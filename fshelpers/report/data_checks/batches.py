@@ -14,13 +14,13 @@ from fshelpers.report.data_checks.trap import Remedy, Trap, flag, numeric_ranks,
 _TECHNICAL = "batch|plate|scanner|flow.?cell"
 _PLACE = "site|cent(?:re|er)|lab|laboratory|hospital|clinic|institution|inst|run|lot|chip|slide|lane|instrument"
 _WHOSE = "study|trial|clinical|recruit[a-z]*|enrol[a-z]*|seq|sequencing|processing|collection|source|assay|reagent"
+_NUMBER = r"[\W_]?(?:id|no\.?|nr|num|number|name|code)"
 _NAME = re.compile(
-    rf"(?:(?:.*[\W_]|{_WHOSE})?(?:{_TECHNICAL})|(?:(?:{_WHOSE})[\W_]?)?(?P<place>{_PLACE}))"
-    r"([\W_]?(id|no\.?|nr|num|number|name|code|\d+))?",
-    re.I,
+    rf".*(?<!tem)(?:{_TECHNICAL})(?:{_NUMBER}|[\W_]?\d+)?|(?:(?:{_WHOSE})[\W_]?)?(?:{_PLACE})(?:{_NUMBER})?", re.I
 )
 _LABEL = re.compile(rf"(?:{_TECHNICAL}|{_PLACE})[\W_]?(\d+|[a-z])", re.I)
 ANSWERS = {"yes", "no", "true", "false"}
+MAY_BE_TICKS = {"hospital", "clinic", "lab", "institution"}  # as in "was in hospital"
 ROWS_A_BATCH = 4
 LEAST_SHARE = 0.02  # of a variance
 LEVEL = 0.05
@@ -34,8 +34,7 @@ def names_a_batch(column: pd.Series) -> bool:
     if not 2 <= len(values) <= min(MOST_LEVELS, len(column) / ROWS_A_BATCH):
         return False
     if column.dtype.kind != "O":
-        named = _NAME.fullmatch(_spaced(str(column.name)))
-        is_a_tick = named is not None and named["place"] and set(values) == {0, 1}  # such as "was in hospital"
+        is_a_tick = str(column.name).lower() in MAY_BE_TICKS and set(values) == {0, 1}
         return not is_a_tick and not (np.asarray(values, dtype=float) % 1).any()
     labels = [str(value).lower() for value in values]
     return ANSWERS.isdisjoint(labels) and (is_named_as_batch(str(column.name)) or all(map(_LABEL.fullmatch, labels)))
@@ -43,7 +42,7 @@ def names_a_batch(column: pd.Series) -> bool:
 
 def is_named_as_batch(name: str) -> bool:
     """Whether the name is one such as "batch", "plate_no" or "study site"."""
-    return bool(_NAME.fullmatch(_spaced(name)))
+    return bool(_NAME.fullmatch(name))
 
 
 def confounded_batches(data: Dataset, target: Target) -> list[Trap]:
@@ -81,10 +80,6 @@ def dropped_batch(column: pd.Series, table: Table, target: Target) -> list[Trap]
         f"new rows, add {flag('as_is', 'batch')}."
     )
     return [Trap("batch", (str(column.name),), message)]
-
-
-def _spaced(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def _goes_with(column: pd.Series, target: Target) -> bool:

@@ -21,7 +21,7 @@ TERMS = {
     "log-loss": "A measure of error that charges most for being sure and wrong.",
     "log-odds": "A probability on a scale without ends: 0 is 50%, 1 is 73% and −1 is 27%.",
     "nested": "Scored with the whole search repeated in each fold, so that its luck is not counted as skill.",
-    "not reached": "Half of the group had not had the event while enough of them were followed.",
+    "not reached": "Fewer than half of the group had the event while enough of them were followed.",
     "odds ratio": "How many times as high the odds are, which are p / (1 − p). 1 means no difference.",
     "overfitting": "Learning the accidents of these rows. At 10%, the model's slopes are that much too steep.",
     "panel": "A set of features.",
