@@ -31,10 +31,9 @@ example: $(READY)  ## The manual's example report, and its picture in the README
 bench: .venv/ready-bench .venv/fasterrisk $(PRAZNIK)  ## Every benchmark; ARGS=speed or ARGS=quality for those whose name holds that word
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
-site: .venv/ready-site  ## The lessons, the manual and the API reference as static pages in site/, and without solutions in site/student/
+site: .venv/ready-site  ## The lessons, the manual and the API reference as static pages in site/, and without solutions in site-student/
 	$(BIN)/python -m sphinx --quiet -c docs/site -d build/doctrees . site
-	$(BIN)/python -m sphinx --quiet -c docs/site -d build/student-doctrees --tag student . build/student
-	$(BIN)/python -c "import shutil; shutil.copytree('build/student', 'site/student', dirs_exist_ok=True)"
+	$(BIN)/python -m sphinx --quiet -c docs/site -d build/student-doctrees --tag student . site-student
 
 wheel: $(READY)
 	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .

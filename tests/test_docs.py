@@ -3,17 +3,15 @@
 import re
 import shlex
 from pathlib import Path
-from urllib.parse import unquote
 
-import nbformat
 import pytest
 
 from fshelpers.running.batch.plan import read_plan
 from fshelpers.running.cli import build_parser
+from tests.markdown import FENCE, anchors, links
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
 def each(paths):
@@ -30,17 +28,6 @@ def blocks(page, *languages):
     ]
 
 
-def prose(page):
-    if page.suffix == ".ipynb":
-        return "\n".join(cell.source for cell in nbformat.read(page, 4).cells if cell.cell_type == "markdown")
-    return FENCE.sub("", page.read_text(encoding="utf-8"))
-
-
-def anchors(page):
-    headings = re.findall("^#+ (.*)", prose(page), re.MULTILINE)
-    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
-
-
 @each([page for page in PAGES if blocks(page, "python")])
 def test_its_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -53,7 +40,7 @@ def test_its_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
 def test_its_commands_and_batch_files_are_understood(page, tmp_path):
     for block in blocks(page, "console", "sh", "bash", ""):
         for arguments in re.findall(
-            r"^\S*fshelpers ((?:run|report|predict|export|batch|init|grade)\b.*)", block, re.MULTILINE
+            r"^\S*fshelpers ((?:run|report|predict|export|batch|init|slides|variant|grade)\b.*)", block, re.MULTILINE
         ):
             build_parser().parse_args(shlex.split(arguments, comments=True))
     for block in blocks(page, "yaml"):
@@ -65,9 +52,6 @@ def test_its_commands_and_batch_files_are_understood(page, tmp_path):
 
 @each([*PAGES, *sorted(ROOT.glob("notebooks/*.ipynb"))])
 def test_its_links_lead_somewhere(page):
-    text = re.sub(r"(?s)\$\$.*?\$\$|(?-s:`.*?`|\$.*?\$)", "", prose(page))
-    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", text):
-        name, _, anchor = unquote(link).partition("#")
-        target = page.parent / name if name else page
-        assert target.exists(), link
-        assert not anchor or anchor.lower() in anchors(target), link
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target), (target, anchor)

@@ -22,3 +22,8 @@ def test_its_examples_run(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = doctest.testmod(import_module(module_name(path)), globs={}, optionflags=doctest.NORMALIZE_WHITESPACE)
     assert (result.failed, result.attempted) == (0, path.read_text(encoding="utf-8").count(">>> "))
+
+
+@pytest.mark.parametrize("name", fshelpers.__all__)
+def test_each_public_name_has_an_example(name):
+    assert ">>> " in getattr(fshelpers, name).__doc__

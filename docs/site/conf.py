@@ -9,16 +9,24 @@ from pathlib import Path
 
 import nbformat
 from sphinx.application import Sphinx
+from sphinx.search.en import SearchEnglish
 
 import fshelpers
-from fshelpers.course.student import student_edition
+from fshelpers.course.catalogue import find_lessons
+from fshelpers.course.links import relink
+from fshelpers.course.slides.deck import deck
+from fshelpers.course.student import TEACHERS_PAGE, student_edition
 
 project = html_title = "fshelpers"
 release = fshelpers.__version__
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.mathjax", "sphinx.ext.napoleon", "sphinx-mathjax-offline"]
+extensions = ["myst_nb", *(f"sphinx.ext.{name}" for name in ("autodoc", "autosummary", "mathjax", "napoleon"))]
+extensions += ["sphinx-mathjax-offline"]
+templates_path = ["templates"]
 
 root_doc = "README"
 include_patterns = ["*.md", "data", "data/README.md", "docs", "docs/**", "notebooks", "notebooks/[0-9]*.ipynb"]
+IS_STUDENTS = "student" in tags  # noqa: F821  (Sphinx supplies `tags`)
+exclude_patterns = ["docs/site/templates", *[TEACHERS_PAGE] * IS_STUDENTS]
 
 myst_enable_extensions = ["dollarmath", "amsmath"]
 myst_dmath_double_inline = True
@@ -88,19 +96,45 @@ def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
 
 def remove_solutions(app: Sphinx, page: str, source: list[str]) -> None:
     """The same edition as ``fshelpers init --student`` writes."""
-    if "student" in app.tags and page.startswith("notebooks/"):
+    if IS_STUDENTS and page.startswith("notebooks/"):
         source[0] = nbformat.writes(student_edition(nbformat.reads(source[0], 4)))
+    elif IS_STUDENTS:
+        source[0] = relink(source[0], page, lambda path: None if path == TEACHERS_PAGE else path)
 
 
 def name_the_edition(app: Sphinx, page: str, template: str, context: dict, doctree: object) -> None:
-    """A line above each lesson and the front page. The student's edition has no link back, to be hosted alone."""
-    if page != root_doc and not page.startswith("notebooks/"):
+    """A line above each lesson, with its notebook and its slides. Neither edition links to the other."""
+    if page.startswith("notebooks/"):
+        stem = page.removeprefix("notebooks/")
+        context["theme_announcement"] = (
+            f'<a href="{stem}.ipynb" download>Notebook {"without" if IS_STUDENTS else "with"} solutions</a> · '
+            f'<a href="../slides/{stem}.html">Slides</a>'
+        )
+
+
+def add_notebooks_and_slides(app: Sphinx, error: Exception | None) -> None:
+    """What the line above each lesson links to."""
+    if error is not None:
         return
-    if "student" in app.tags:
-        context["theme_announcement"] = "The student's edition, without solutions"
-    else:
-        link = context["pathto"](f"student/{page}.html", resource=True)
-        context["theme_announcement"] = f'With solutions. Go to <a href="{link}">the student\'s edition</a>.'
+    site = Path(app.outdir)
+    (site / "slides").mkdir(exist_ok=True)
+    for path in find_lessons():
+        notebook = nbformat.read(path, 4)
+        nbformat.write(student_edition(notebook) if IS_STUDENTS else notebook, site / "notebooks" / path.name)
+        (site / "slides" / f"{path.stem}.html").write_text(deck(path), encoding="utf-8")
+
+
+class SearchWithHyphens(SearchEnglish):
+    """A flag such as --target and a term such as p-value are single words. Split, they would match nearly any page."""
+
+    WHOLE = r"--[a-z][a-z-]*|\b[a-z]-[a-z]+"
+    js_splitter_code = (
+        f"var splitQuery = (query) => query.toLowerCase().replace(/{WHOLE}/g, (word) => word.replaceAll('-', '_'))"
+        r".split(/[^\p{Letter}\p{Number}_]+/u).filter(Boolean);"
+    )
+
+    def split(self, input: str) -> list[str]:
+        return [*super().split(input), *(word.replace("-", "_") for word in re.findall(self.WHOLE, input.lower()))]
 
 
 def escape_shapes(app: Sphinx, kind: str, name: str, thing: object, options: object, lines: list[str]) -> None:
@@ -123,9 +157,11 @@ def add_example(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    app.add_search_language(SearchWithHyphens)
     app.connect("source-read", add_navigation)
     app.connect("source-read", remove_solutions)
     app.connect("html-page-context", name_the_edition)
     app.connect("autodoc-process-docstring", escape_shapes)
+    app.connect("build-finished", add_notebooks_and_slides)
     app.connect("build-finished", add_index)
     app.connect("build-finished", add_example)

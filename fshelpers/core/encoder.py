@@ -64,6 +64,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     ----------
     owners_ : ndarray of int
         For each column of the output, the position of the feature that it comes from.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"age": [20, None, 40], "group": ["A", "B", "C"]})
+    >>> fs.TableEncoder().fit_transform(table)[:, 0].round(2)
+    array([-1.22,  0.  ,  1.22])
     """
 
     def fit(self, X: Features, y: RowValues | None = None) -> Self:

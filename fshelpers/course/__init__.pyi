@@ -1,4 +1,5 @@
 from . import figures as figures
+from .alt_text import use_style as use_style
 from .borrowed import HAZARD_RATIOS as HAZARD_RATIOS
 from .borrowed import NoSignalWarning as NoSignalWarning
 from .borrowed import Search as Search
@@ -13,16 +14,16 @@ from .borrowed import cox_path as cox_path
 from .borrowed import interval as interval
 from .borrowed import known_information as known_information
 from .borrowed import overlap as overlap
-from .borrowed import use_style as use_style
 from .checking import check as check
 from .examples import numeric_part as numeric_part
 from .examples import some_features as some_features
 from .examples import some_rows as some_rows
 from .examples import two_classes as two_classes
 from .lesson import as_classes as as_classes
+from .lesson import data_file as data_file
 from .lesson import say as say
 from .lesson import start as start
-from .networks import first_weights as first_weights
+from .networks import initial_weights as initial_weights
 from .networks import paper_network as paper_network
 from .networks import score_name as score_name
 from .networks import split as split

@@ -1,4 +1,4 @@
-"""A lesson as something to be marked: what it asks, and how a student's copy of it is made ready to run."""
+"""A notebook as something to be marked: what it asks, and which code of a student's copy is run."""
 
 import json
 import re
@@ -9,65 +9,48 @@ from typing import Any, Self
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
 
-from fshelpers.course.marks import exercise_item, question_item
+from fshelpers.course.collecting import exercise_item, question_item
+from fshelpers.course.exercise import Exercise, find_exercise
 from fshelpers.course.quizzing import questions
 
-_CHECK = re.compile(r"""^\s*check\(\s*["'](\d+\.\d+)["']""", re.MULTILINE)
-_ANY_CHECK = re.compile(r"""^\s*check(?:_quiz)?\(\s*["']?(\d{1,2})\b""", re.MULTILINE)
+_CHECK = re.compile(r"""^\s*(?:check|hand_in)\(\s*["'](\w+\.\d+)["']""", re.MULTILINE)
+_LESSON_CHECK = re.compile(r"""^\s*check(?:_quiz)?\(\s*["']?(\d{1,2})\b""", re.MULTILINE)
 _TITLE = re.compile(r"^# (\d\d) · ", re.MULTILINE)
-
-# Nobody reads this run's output. Without it figures are not rendered, and a loop that prints fills no memory.
-_PREPARE = """
-import os, sys
-from fshelpers.course.marks import record_in
-record_in({record!r})
-sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")
-get_ipython().display_formatter.format = lambda *args, **kwargs: ({{}}, {{}})
-"""
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """`parameters` is the source of the lesson's parameters cell, and `checks` that of each exercise's check."""
+    """`items` is all that earns a mark. `parameters` and `checks` are the source of the teacher's own cells."""
 
-    lesson: str
-    parameters: str
+    name: str
+    items: dict[str, Exercise]
     checks: dict[str, str]
-    questions: list[str]
+    parameters: str = ""
 
     @classmethod
     def of(cls, path: Path) -> Self:
         """What the lesson in that file asks."""
-        cells = _code(nbformat.read(path, 4))
-        number = path.name[:2]
-        has_quiz = any(cell.source.startswith("check_quiz(") for cell in cells)
-        return cls(
-            lesson=path.stem,
-            parameters="\n".join(cell.source for cell in cells if _is_parameters(cell)),
-            checks={exercise_item(found): cell.source for cell in cells for found in _CHECK.findall(cell.source)},
-            questions=[question_item(number, question) for question in questions(number)] if has_quiz else [],
-        )
+        notebook, lesson = nbformat.read(path, 4), path.name[:2]
+        cells = _code(notebook)
+        items = {exercise_item(found): find_exercise(found) for cell in cells for found in _CHECK.findall(cell.source)}
+        if any(cell.source.startswith("check_quiz(") for cell in cells):
+            items |= {question_item(lesson, number): asked.as_exercise() for number, asked in questions(lesson).items()}
+        parameters = "\n".join(cell.source for cell in cells if _is_parameters(cell))
+        return cls(path.stem, items, checks_in(notebook), f"{parameters}\nquick = True")
 
-    @property
-    def items(self) -> list[str]:
-        """Everything that earns a mark."""
-        return [*self.checks, *self.questions]
-
-    def ready_to_run(self, handed_in: NotebookNode, record: Path) -> NotebookNode:
-        """The student's code, in quick mode on the lesson's own table, with its verdicts written to `record`.
-
-        A cell that fails does not stop the rest, and a check that the student deleted is put back at the end.
-        """
-        parameters = f"{self.parameters}\nquick = True"
-        sources = [_PREPARE.format(record=str(record)), parameters]
+    def sources(self, handed_in: NotebookNode) -> list[str]:
+        """The student's code, with the teacher's parameters. A check that was deleted is put back at the end."""
+        sources = [self.parameters]
         for cell in _code(handed_in):
-            sources += [cell.source, parameters] if _is_parameters(cell) else [cell.source]
-        present = {exercise_item(found) for source in sources for found in _CHECK.findall(source)}
-        sources += [source for item, source in self.checks.items() if item not in present]
-        cells = [new_code_cell(source, metadata={"tags": ["raises-exception"]}) for source in sources]
-        return new_notebook(cells=cells)
+            sources += [cell.source, self.parameters] if _is_parameters(cell) else [cell.source]
+        present = checks_in(handed_in)
+        return sources + [source for item, source in self.checks.items() if item not in present]
+
+
+def checks_in(notebook: NotebookNode) -> dict[str, str]:
+    """The source of the cell that checks, or hands in, each exercise."""
+    return {exercise_item(found): cell.source for cell in _code(notebook) for found in _CHECK.findall(cell.source)}
 
 
 def read_handed_in(path: Path) -> NotebookNode:
@@ -87,7 +70,7 @@ def read_handed_in(path: Path) -> NotebookNode:
 
 def lesson_number(handed_in: NotebookNode) -> int | None:
     """The lesson that most of a notebook's checks belong to, or else the one in its title. Files get renamed."""
-    checked = [int(number) for cell in _code(handed_in) for number in _ANY_CHECK.findall(cell.source)]
+    checked = [int(number) for cell in _code(handed_in) for number in _LESSON_CHECK.findall(cell.source)]
     titled = [int(number) for cell in handed_in.cells for number in _TITLE.findall(cell.source)]
     return next((number for number, _ in Counter(checked or titled).most_common(1)), None)
 

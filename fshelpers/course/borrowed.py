@@ -6,7 +6,6 @@ from fshelpers.datasets import known_information
 from fshelpers.datasets.bundled import available, bundled_names
 from fshelpers.datasets.cohort import HAZARD_RATIOS
 from fshelpers.evaluation.abstention import abstention_curve, band_confidence
-from fshelpers.plots.style import use_style
 from fshelpers.selection.bfsw.search import Search, SetScore
 from fshelpers.stats.concordance import concordance
 from fshelpers.stats.cox import cox_path
@@ -27,5 +26,4 @@ __all__ = [
     "interval",
     "known_information",
     "overlap",
-    "use_style",
 ]

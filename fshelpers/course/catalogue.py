@@ -5,6 +5,12 @@ from pathlib import Path
 
 from fshelpers.core.shipped import shipped
 
+# All that a notebook of the course says about itself. Anything more would change from run to run.
+METADATA = {
+    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    "language_info": {"name": "python"},
+}
+
 
 def find_lessons(wanted: Sequence[str] = ()) -> list[Path]:
     """The notebooks that are named, or all. A name is a number, a part of a lesson's name, or a notebook's path."""

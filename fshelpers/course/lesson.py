@@ -4,14 +4,16 @@ import re
 import warnings
 from dataclasses import replace
 from numbers import Number
+from pathlib import Path
 from typing import Any
 
 from IPython.display import Markdown, display
 
+from fshelpers.core.shipped import shipped
 from fshelpers.core.target import as_target
+from fshelpers.course.alt_text import use_style
 from fshelpers.datasets.bundled import available, bundled_names, load_dataset
 from fshelpers.datasets.dataset import Dataset
-from fshelpers.plots.style import use_style
 from fshelpers.selection.mrmr.remark import ChanceFeatureWarning
 
 
@@ -26,6 +28,11 @@ def start(dataset: str, target: str | int | None = None) -> Dataset:
     from fshelpers.datasets.files import load_table
 
     return load_table(dataset, target=target)
+
+
+def data_file(name: str) -> Path:
+    """The path of a file that comes with the course, for a lesson that reads it with pandas."""
+    return shipped("data") / name
 
 
 def as_classes(data: Dataset) -> Dataset:

@@ -55,7 +55,7 @@ def split(data: Dataset, seed: int) -> tuple[pd.DataFrame, pd.DataFrame, pd.Seri
 
 
 def paper_network(X: pd.DataFrame, y: pd.Series, solver: str = "adam", **settings: Any) -> Perceptron:
-    """A perceptron fitted to X and y, with twice as many hidden units as columns and no penalty unless one is given."""
+    """An MLP fitted to X and y, with twice as many hidden units as columns and no penalty unless one is given."""
     kind = MLPNetworkClassifier if as_target(y).is_class else MLPNetworkRegressor
     return kind(solver, **{"hidden_units": 2 * X.shape[1], "alpha": 0.0, **settings}).fit(X, y)
 
@@ -65,9 +65,9 @@ def score_name(y: pd.Series) -> str:
     return "accuracy" if as_target(y).is_class else "R²"
 
 
-def first_weights(features: int, units: int, seed: int) -> list[np.ndarray]:
-    """The start of a two-class perceptron with this `random_state`, in the order of Keras's `set_weights`."""
-    from fshelpers.networks.perceptron import initial_weights
+def initial_weights(features: int, units: int, seed: int) -> list[np.ndarray]:
+    """The start of a two-class MLP with this `random_state`, in the order of Keras's `set_weights`."""
+    from fshelpers.networks import perceptron
 
-    hidden, output = initial_weights(features, units, 1, np.random.RandomState(seed))
+    hidden, output = perceptron.initial_weights(features, units, 1, np.random.RandomState(seed))
     return [hidden[:, 1:].T, hidden[:, 0], output[:, 1:].T, output[:, 0]]

@@ -8,7 +8,8 @@ from typing import Any
 
 from IPython.display import Markdown, display
 
-from fshelpers.course.marks import note, question_item
+from fshelpers.course.collecting import collect, is_collecting, question_item
+from fshelpers.course.exercise import Exercise, stated_answer
 
 UNANSWERED = "?"
 
@@ -28,6 +29,10 @@ class QuizQuestion:
         if letter not in self.options:
             return False, f"Answer with one of the letters {', '.join(self.options)}, in quotation marks."
         return letter == self.answer, self.why[letter]
+
+    def as_exercise(self) -> Exercise:
+        """The question as an item for marking."""
+        return stated_answer(lambda given: self.judge(given)[0])
 
 
 def questions(lesson: int | str) -> dict[int, QuizQuestion]:
@@ -54,6 +59,8 @@ def _one_line(text: str) -> str:
 
 def quiz(lesson: int | str) -> None:
     """Show the lesson's questions. They are an ordinary output, so a saved notebook and the site show them too."""
+    if is_collecting():  # the file holds the answers, so a notebook that is being marked cannot read it
+        return
     lines = []
     for number, question in questions(lesson).items():
         lines += [f"**Question {number}.** {question.text}", ""]
@@ -67,7 +74,10 @@ def check_quiz(lesson: int | str, answers: Mapping[int, str]) -> None:
     if not isinstance(answers, Mapping):
         print('Give the answers by their numbers, as in {1: "b", 2: "a"}.')
         return
+    if is_collecting():
+        for number, given in answers.items():
+            collect(question_item(lesson, number), given)
+        return
     for number, question in questions(lesson).items():
         right, why = question.judge(answers.get(number, UNANSWERED))
-        note(question_item(lesson, number), right)
         print(f"Question {number}: {'correct' if right else 'not yet'}. {why}")

@@ -1,14 +1,14 @@
 """A figure that sliders redraw."""
 
-from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import cache
-from io import BytesIO
 from typing import Any
 
 import ipywidgets
 from IPython.display import display
 from matplotlib.figure import Figure
+
+from fshelpers.course.alt_text import as_png, describe, picture_output
 
 
 class _Panel(ipywidgets.VBox):
@@ -28,14 +28,11 @@ class _Panel(ipywidgets.VBox):
         names = " and ".join(control.description for control in self.controls)
         return f"In JupyterLab, run this cell to redraw the figure with a slider for {names}."
 
-    def show(self) -> None:
+    def show(self, description: str) -> None:
         """Display the widgets, and an ordinary copy of the picture that they hide for as long as they work."""
-        png = b64encode(self.picture.value).decode()
-        html = (
-            f'<img class="{self.still_class}" alt="The figure at its first setting" src="data:image/png;base64,{png}">'
-        )
+        data, metadata = picture_output(self.picture.value, description, self.still_class)
         display(self)
-        display({"text/html": html, "image/png": png}, raw=True)
+        display(data, metadata=metadata, raw=True)
 
 
 def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **choices: Sequence[Any]) -> None:
@@ -56,16 +53,18 @@ def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **c
     }
 
     @cache
-    def drawn(*values: Any) -> bytes:
-        png = BytesIO()
-        draw(**dict(zip(controls, values, strict=True))).savefig(png, format="png")
-        return png.getvalue()
+    def drawn(*values: Any) -> tuple[bytes, str]:
+        figure = draw(**dict(zip(controls, values, strict=True)))
+        return as_png(figure), describe(figure)
+
+    def at_present() -> tuple[bytes, str]:
+        return drawn(*(control.value for control in controls.values()))
 
     def redraw(change: Any = None) -> None:
-        picture.value = drawn(*(control.value for control in controls.values()))
+        picture.value, picture.tooltip = at_present()
 
     picture = ipywidgets.Image(layout={"align_self": "flex-start"})
     redraw()
     for control in controls.values():
         control.observe(redraw, names="value")
-    _Panel(list(controls.values()), picture).show()
+    _Panel(list(controls.values()), picture).show(picture.tooltip)

@@ -1,14 +1,13 @@
-"""Copies of the course. The student's edition is made from the solutions, which are the one source."""
+"""The student's edition of a lesson. It is made from the solutions, which are the one source."""
 
 import copy
 import re
-from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
-from fshelpers.course.catalogue import find_lessons
 from fshelpers.course.quizzing import UNANSWERED
+
+TEACHERS_PAGE = "docs/teachers.md"  # it discusses exercises, so it is no part of the edition
 
 _SOLUTION = re.compile(r"^([ \t]*)# BEGIN SOLUTION\n.*?# END SOLUTION[ \t]*$", re.MULTILINE | re.DOTALL)
 _SELF_CHECK = re.compile(r"^check(_quiz)?\(", re.MULTILINE)
@@ -27,18 +26,3 @@ def student_edition(notebook: NotebookNode) -> NotebookNode:
         if cell.cell_type == "code" and (blanks or _SELF_CHECK.search(cell.source)):
             cell.outputs, cell.execution_count = [], None
     return edition
-
-
-def copy_course(folder: Path, student: bool = False) -> tuple[list[Path], list[Path]]:
-    """Write the lessons into `folder`. Returns the files written, and those left alone because they exist."""
-    folder.mkdir(parents=True, exist_ok=True)
-    written, kept = [], []
-    for lesson in find_lessons():
-        notebook, path = nbformat.read(lesson, 4), folder / lesson.name
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                nbformat.write(student_edition(notebook) if student else notebook, file)
-            written.append(path)
-        except FileExistsError:
-            kept.append(path)
-    return written, kept

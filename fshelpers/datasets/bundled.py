@@ -37,6 +37,12 @@ def load_dataset(name: str, *, binary: bool = False, zeros_as_gaps: bool = False
     Returns
     -------
     Dataset
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> fs.load_dataset("wdbc").X.shape
+    (569, 30)
     """
     key = str(name).strip().lower()
     if key not in _LOADERS:

@@ -42,6 +42,13 @@ class Dataset:
     labels : dict
         What the file says of a column, by the column's name: the variable labels of SPSS, Stata and SAS, or the
         descriptions in a transposed table.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("thyroid")
+    >>> data.X.shape, data.y.nunique()
+    ((215, 5), 3)
     """
 
     name: str

@@ -32,6 +32,13 @@ def lag_table(series: Any, lags: int | Iterable[int] = 12, *, horizon: int = 1, 
     -------
     Dataset
         Rows in time order, indexed by the target's time. The first rows, which lack a full past, are left out.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> from fshelpers.datasets.bundled import load_sunspots
+    >>> list(fs.lag_table(load_sunspots(), lags=3, horizon=2).X)
+    ['lag_2', 'lag_3', 'lag_4']
     """
     steps = _lags(lags, horizon)
     frame = _in_time_order(series)

@@ -61,6 +61,15 @@ def error_curve(
         One row for each `model` and `size`: the mean `error`, its `standard_error`, which allows for overlapping folds,
         and the `fold_errors`.
         The error is 1 minus the score, or the loss itself if the metric is one with its sign turned.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> from sklearn.svm import SVC
+    >>> data = fs.load_dataset("wdbc")
+    >>> curve = fs.error_curve(data.X, data.y, fs.MRMRSelector(), SVC(), sizes=[1, 5])
+    >>> curve["size"].tolist(), curve["error"].is_monotonic_decreasing
+    ([1, 5], True)
     """
     selector = MRMRSelector() if selector is None else selector
     if not isinstance(selector, BaseSelector) or "n_features_to_select" not in selector.get_params():

@@ -89,6 +89,14 @@ def evaluate(
     Returns
     -------
     Evaluation
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> result = fs.evaluate(data.X, data.y, {"mRMR": fs.MRMRSelector(5)}, n_repeats=1)
+    >>> result.summary["selector"].tolist()
+    ['mRMR', 'all columns', 'guessing']
     """
     selectors, models = by_name(selectors), {} if models is None else by_name(models)
     if not selectors or {ALL_COLUMNS, GUESSING} & set(selectors):

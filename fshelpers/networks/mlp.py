@@ -145,7 +145,25 @@ class Perceptron(Network):
 
 class MLPNetworkClassifier(NetworkClassifier, Perceptron):
     __doc__ = "A perceptron with one hidden layer of tanh units, trained on the log-loss." + _PARAMETERS
+    __doc__ += """
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> network = fs.MLPNetworkClassifier(random_state=0).fit(data.X[:400], data.y[:400])
+    >>> bool(network.score(data.X[400:], data.y[400:]) > 0.9)
+    True
+    """
 
 
 class MLPNetworkRegressor(NetworkRegressor, Perceptron):
     __doc__ = "A perceptron with one hidden layer of tanh units, trained on a standardised target." + _PARAMETERS
+    __doc__ += """
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("diabetes")
+    >>> network = fs.MLPNetworkRegressor(random_state=0).fit(data.X[:300], data.y[:300])
+    >>> network.predict(data.X[300:]).shape
+    (142,)
+    """

@@ -91,10 +91,28 @@ class RadialBasis(Network):
 
 class RBFNetworkClassifier(NetworkClassifier, RadialBasis):
     __doc__ = "A Gaussian radial basis function network whose outputs are calibrated as probabilities." + _PARAMETERS
+    __doc__ += """
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> network = fs.RBFNetworkClassifier(random_state=0).fit(data.X[:400], data.y[:400])
+    >>> bool(network.score(data.X[400:], data.y[400:]) > 0.9)
+    True
+    """
 
 
 class RBFNetworkRegressor(NetworkRegressor, RadialBasis):
     __doc__ = "A Gaussian radial basis function network for regression." + _PARAMETERS
+    __doc__ += """
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("diabetes")
+    >>> network = fs.RBFNetworkRegressor(random_state=0).fit(data.X[:300], data.y[:300])
+    >>> network.predict(data.X[300:]).shape
+    (142,)
+    """
 
 
 class OnGroupMeans(RadialBasis):

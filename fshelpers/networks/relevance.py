@@ -37,6 +37,14 @@ def relevance_index(network: Estimator, feature_names: Sequence[Any] | None = No
     ----------
     Migdady and Carver, *Using random probes for neural networks based features selection*, equation 1, which they
     take from Leray and Gallinari (1999), *Feature selection with neural networks*, Behaviormetrika 26, 145-166.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> network = fs.MLPNetworkClassifier(random_state=0).fit(data.X[["worst radius", "symmetry error"]], data.y)
+    >>> fs.relevance_index(network).idxmax()
+    'worst radius'
     """
     if is_keras_model(network):
         indices = path_strengths(*stack_weights(network))
@@ -70,6 +78,12 @@ def probe_threshold(probe_indices: Any) -> float:
     -------
     float
         A feature is kept if its index is greater than this.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> float(fs.probe_threshold([1.0, 2.0, 6.0]))
+    3.0
     """
     indices = np.asarray(probe_indices, dtype=float)
     if indices.ndim != 1 or not indices.size or not np.isfinite(indices).all():

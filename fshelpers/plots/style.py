@@ -31,6 +31,7 @@ def use_style() -> None:
     import seaborn as sns  # a report draws without it, and need not wait for it
 
     rc = {"figure.dpi": 90, "figure.constrained_layout.use": True, "grid.color": "#E8E8E8", "axes.titlesize": 12}
+    rc["figure.constrained_layout.wspace"] = 0.06  # so that the last and first ticks of two panels stand apart
     rc["font.family"] = ["DejaVu Sans", *(name for name in SPARE_FONTS if name in get_font_names())]
     sns.set_theme(style="whitegrid", palette=PALETTE, font_scale=0.9, rc=rc)
 

@@ -97,15 +97,25 @@ def build_parser() -> argparse.ArgumentParser:
     place.add_argument("--jobs", type=int, metavar="N", help="jobs at once on this machine (default: 2)")
     place.add_argument("--scheduler", metavar="ADDRESS", help="send the jobs to this Dask cluster")
 
-    init = command("init", "copy the lessons into a folder, without replacing any file")
+    init = command("init", "copy the lessons and the manual into a folder, without replacing any file")
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--student", action="store_true", help="leave out the solutions")
 
-    grade = command("grade", "run students' notebooks, which may do whatever you can, and write a table of marks")
+    slides = command("slides", "write each lesson's slides as a page, without replacing any file")
+    slides.add_argument("folder", type=Path, metavar="DIR")
+    slides.add_argument("lessons", nargs="*", metavar="LESSON", help="as for run (default: all)")
+
+    grade = command("grade", "run students' notebooks in a sandbox, and write a table of marks")
     grade.add_argument("folder", type=Path, metavar="FOLDER", help="searched for notebooks, with its subfolders")
     grade.add_argument("--out", type=Path, default=Path("marks.csv"), metavar="FILE", help="(default: marks.csv)")
     grade.add_argument("--seconds", type=int, default=300, metavar="N", help="a notebook's time limit (default: 300)")
     grade.add_argument("--jobs", type=int, metavar="N", help="notebooks at once (default: 2)")
+    grade.add_argument("--variant", metavar="SEED", help="also mark the exercises and exam that this seed made")
+    grade.add_argument("--trust", action="store_true", help="use no sandbox: a notebook can then do whatever you can")
+
+    variant = command("variant", "write exercises and an exam of your own, with their keys")
+    variant.add_argument("folder", type=Path, metavar="DIR")
+    variant.add_argument("--seed", required=True, metavar="SEED", help="a long number or a phrase, to be kept secret")
     return parser
 
 

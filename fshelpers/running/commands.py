@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -95,23 +96,33 @@ def batch(request: Namespace) -> int:
 
 def init(request: Namespace) -> int:
     """Copy the course."""
-    from fshelpers.course.student import copy_course
+    from fshelpers.course.copying import copy_course
 
     written, kept = copy_course(request.folder, request.student)
-    for path in kept:
-        print(f"{path} exists and is left as it is.")
-    print(f"Lessons written: {len(written)}, {'without' if request.student else 'with'} solutions.")
+    _report_kept(kept)
+    lessons = [path for path in written if path.suffix == ".ipynb"]
+    print(f"Lessons written: {len(lessons)}, {'without' if request.student else 'with'} solutions.")
     print(f'Open them with: jupyter lab "{request.folder}"')
+    return 0
+
+
+def slides(request: Namespace) -> int:
+    """Write the lessons' slides."""
+    from fshelpers.course.slides.deck import write_decks
+
+    written, kept = write_decks(find_lessons(request.lessons), request.folder)
+    _report_kept(kept)
+    print(f"The slides of {plural(len(written), 'lesson')} are in {request.folder}. Open them in a browser.")
     return 0
 
 
 def grade(request: Namespace) -> int:
     """Mark a folder of students' notebooks. A student's broken notebook is a result, and no failure of the command."""
-    from fshelpers.running.grading import Grading
+    from fshelpers.running.grading.table import Grading
 
-    work = Grading(request.folder, request.out, request.seconds)
+    work = Grading(request.folder, request.out, request.seconds, request.trust, request.variant)
     total = len(work.notebooks)
-    print(f"Running the code in {total} {'notebook' if total == 1 else 'notebooks'}")
+    print(f"Running the code in {plural(total, 'notebook')}, {'with your rights' if request.trust else 'in a sandbox'}")
     marked = []
     for count, one in _counted(work.run(request.jobs), total):
         result = f"{sum(one.verdicts.values())} of {len(one.verdicts)}." if one.lesson else "not marked."
@@ -119,6 +130,21 @@ def grade(request: Namespace) -> int:
         marked.append(one)
     print(f"The marks are in {work.write(marked)}")
     return 0
+
+
+def variant(request: Namespace) -> int:
+    """Write a teacher's own exercises and exam, and their keys."""
+    from fshelpers.course.variant.papers import HANDOUT, KEY, write_papers
+
+    write_papers(request.folder, request.seed)
+    print(f"Hand out {request.folder / HANDOUT}, and keep {request.folder / KEY} and the seed to yourself.")
+    print("To mark the answers, give the same seed to: fshelpers grade FOLDER --variant SEED")
+    return 0
+
+
+def _report_kept(paths: list[Path]) -> None:
+    for path in paths:
+        print(f"{path} exists and is left as it is.")
 
 
 def _counted(steps: Iterable[Step], total: int) -> Iterator[tuple[str, Step]]:

@@ -7,13 +7,8 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode
 
-from fshelpers.course.catalogue import find_lessons
+from fshelpers.course.catalogue import METADATA, find_lessons
 from fshelpers.running.execute import execute
-
-METADATA = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-    "language_info": {"name": "python"},
-}
 
 
 def refresh(lesson: Path) -> None:

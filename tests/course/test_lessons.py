@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+from html import escape
 from pathlib import Path
 
 import nbformat
@@ -30,6 +31,19 @@ for panel in [found for found in gc.get_objects() if type(found) is _Panel]:
         for control.index in (0, len(control.options) - 1):
             pictures.add(bytes(panel.picture.value))
         assert len(pictures) == min(2, len(control.options)), control.description
+"""
+
+# Hands every function and class that the lesson has defined to every check of the course.
+TRY_EVERY_FUNCTION = """
+import warnings
+import matplotlib.pyplot
+from fshelpers.course.checking import hint
+
+own = {{name: found for name, found in globals().items() if callable(found) and found.__module__ == "__main__"}}
+with warnings.catch_warnings(action="ignore"):
+    passing = [(number, name) for number in {numbers} for name, found in own.items() if hint(number, found) is None]
+matplotlib.pyplot.close("all")
+assert own and not passing, passing
 """
 
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -75,7 +89,9 @@ def test_it_opens_with_its_question_objectives_and_time(path):
     objectives = opening.split("**Objectives.**")[1].split("**Assumes.**")[0]
     assert 3 <= objectives.count("\n- ") <= 5
     assert "(../docs/glossary.md" in opening
-    assert ("two sittings" in opening.lower()) == ("**Second sitting.**" in prose(notebook))
+    sittings = re.findall(r"(two|three) sittings", opening.lower())
+    marked = re.findall(r"\*\*(\w+) sitting\.\*\*", prose(notebook))
+    assert (sittings, marked) in [([], []), (["two"], ["Second"]), (["three"], ["Second", "Third"])]
 
 
 @each_lesson
@@ -99,7 +115,11 @@ def test_it_closes_with_a_substantial_exercise_a_quiz_and_dated_references(path)
 @each_lesson
 def test_the_glossary_has_terms_from_it(path):
     glossary = (Path(__file__).parents[2] / "docs" / "glossary.md").read_text(encoding="utf-8")
-    assert re.search(rf"\| [\d, ]*\b{path.name[:2]}\b[\d, ]* \|$", glossary, re.MULTILINE)
+    entries = re.findall(r"^### (.*)\n\n(.*)\n\nLessons? (.*)", glossary, re.MULTILINE)
+    terms = [term for term, _, lessons in entries if f"[{path.name[:2]}]" in lessons]
+    text = " ".join(prose(nbformat.read(path, 4)).lower().replace("$", "").replace("_", "").split())
+    assert terms
+    assert [term for term in terms if term.lower().split(" (")[0][:-1] not in text] == []
 
 
 @each_lesson
@@ -129,7 +149,13 @@ def test_it_is_saved_with_clean_outputs(path):
     assert notebook.metadata.kernelspec.name == "python3"
     assert all(cell.execution_count and len(cell.source.splitlines()) <= 25 for cell in code(notebook))
     assert not [output for output in shown if output.output_type == "error" or output.get("name") == "stderr"]
-    assert [output.data.pop("image/png") for output in shown if "image/png" in output.get("data", {})]
+    pictures = [output for output in shown if "image/png" in output.get("data", {})]
+    assert pictures
+    for picture in pictures:
+        text = picture.metadata["image/png"]["alt"]
+        assert len(text.split()) >= 8
+        assert f'alt="{escape(text)}"' in picture.data.pop("text/html")
+        del picture.data["image/png"]
     assert not MACHINE_PATH.search(json.dumps(notebook))
     assert path.stat().st_size < 1_500_000
 
@@ -139,13 +165,13 @@ def test_its_self_checks_reject_wrong_answers_with_a_hint(path):
     wrong = runpy.run_path(Path(__file__).parent / "wrong" / f"lesson{path.name[:2]}.py")["WRONG"]
     assert sorted(wrong) == sorted(checked(nbformat.read(path, 4)))
     for number, answers in wrong.items():
-        hints = [hint(number, answer) for answer in answers]
+        hints = [hint(number, answer, seed=0) for answer in answers]
         assert hints and all(hints), number
         assert not all("raised" in text for text in hints), hints
 
 
 @each_lesson
-def test_it_runs_as_a_student_gets_it_and_then_with_the_solutions(path, tmp_path):
+def test_it_runs_as_a_student_gets_it_gives_no_answer_away_and_then_runs_with_the_solutions(path, tmp_path):
     """One kernel serves both editions: the student's from top to bottom, and then every cell that it lacks."""
     lesson = nbformat.read(path, 4)
     notebook = student_edition(lesson)
@@ -156,7 +182,12 @@ def test_it_runs_as_a_student_gets_it_and_then_with_the_solutions(path, tmp_path
         for cell in code(lesson)
         if {"exercise", "solution"} & set(tags(cell)) or CHECKED.search(cell.source) or QUIZ.search(cell.source)
     ]
-    notebook.cells += [*solved, new_code_cell(MOVE_THE_SLIDERS)]
+    numbers = [number for other in LESSONS for number in checked(nbformat.read(other, 4))]
+    notebook.cells += [
+        new_code_cell(TRY_EVERY_FUNCTION.format(numbers=numbers)),
+        *solved,
+        new_code_cell(MOVE_THE_SLIDERS),
+    ]
     cells = code(execute(notebook, tmp_path / path.name, {"quick": True}, cwd=tmp_path, threads=1))
     assert verdicts(cells) == [(number, verdict) for verdict in ("not yet", "correct") for number in checked(lesson)]
     asked = len(questions(path.name[:2]))

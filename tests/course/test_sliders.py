@@ -6,7 +6,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from fshelpers.running.refresh import METADATA
+from fshelpers.course.catalogue import METADATA
 
 PATIENCE = 180
 LESSON = """

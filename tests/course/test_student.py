@@ -1,10 +1,8 @@
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from fshelpers.course.catalogue import find_lessons
 from fshelpers.course.checking import hint
 from fshelpers.course.student import student_edition
-from fshelpers.running.cli import main
 
 SOLVED = """def f(x):
     # BEGIN SOLUTION
@@ -37,16 +35,6 @@ def test_the_students_edition_has_no_trace_of_a_solution():
     assert edition.cells[0] == lesson.cells[0]
     assert edition.cells[1].source == "def f(x):\n    ...\n    given(y)\n    if y:\n        ..."
     assert nbformat.writes(lesson) == before
-
-
-def test_init_copies_every_lesson_in_the_edition_that_is_asked_for(tmp_path):
-    assert (
-        main(["init", str(tmp_path / "teacher")]) == main(["init", str(tmp_path / "a" / "student"), "--student"]) == 0
-    )
-    for path in find_lessons():
-        lesson = nbformat.read(path, 4)
-        assert nbformat.read(tmp_path / "teacher" / path.name, 4) == lesson
-        assert nbformat.read(tmp_path / "a" / "student" / path.name, 4) == student_edition(lesson) != lesson
 
 
 def test_a_blank_or_broken_answer_gets_a_hint_and_raises_nothing():

@@ -3,6 +3,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from fshelpers.course import catalogue
+from tests.running.classroom import CONSTANT, FIRST, QUIZ, SCALED, SECOND, lesson
 
 
 def notebook(*sources):
@@ -27,3 +28,13 @@ def small_course(tmp_path, monkeypatch):
     monkeypatch.setattr(catalogue, "shipped", lambda name: folder)
     monkeypatch.chdir(tmp_path)
     return folder
+
+
+@pytest.fixture
+def handed_in(tmp_path, monkeypatch):
+    for name in ("course", "class"):
+        (tmp_path / name).mkdir()
+    nbformat.write(lesson(CONSTANT, FIRST, SCALED, SECOND, QUIZ), tmp_path / "course" / "01_first.ipynb")
+    monkeypatch.setattr(catalogue, "shipped", lambda name: tmp_path / "course")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "class"

@@ -1,51 +1,24 @@
-"""`fshelpers grade` on a class whose lesson has the real checks and quiz of lesson 01, and nothing slow."""
+"""`fshelpers grade` on students who slip, and on a teacher's own variant."""
 
-import csv
 import json
+import sys
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from fshelpers.course import catalogue
 from fshelpers.course.assignment import Assignment, lesson_number
-from fshelpers.course.quizzing import questions
 from fshelpers.course.student import student_edition
 from fshelpers.running.cli import main
+from fshelpers.running.grading import marking
+from tests.running.classroom import ANSWERS, CONSTANT, FIRST, LEAKY, QUIZ, SCALED, SECOND, lesson, marks, needs_sandbox
 
 LESSONS = catalogue.find_lessons()
-IMPORTS = "from fshelpers.course import check, check_quiz"
-CONSTANT = "def constant_columns(X):\n    return [name for name in X if X[name].nunique() < 2]"
-SCALED = "def to_unit_range(train, test):\n    return (test - train.min()) / (train.max() - train.min())"
-LEAKY = "def to_unit_range(train, test):\n    return (test - test.min()) / (test.max() - test.min())"
-FIRST, SECOND = 'check("1.2", constant_columns)', 'check("1.3", to_unit_range)'
-ANSWERS = {number: question.answer for number, question in questions(1).items()}
-QUIZ = f"check_quiz(1, {ANSWERS})"
 
 
-def lesson(*sources, dataset="wdbc"):
-    parameters = new_code_cell(f"dataset = {dataset!r}\nquick = False", metadata={"tags": ["parameters"]})
-    cells = [new_markdown_cell("# 01 · First"), parameters, *map(new_code_cell, [IMPORTS, *sources])]
-    return new_notebook(cells=cells)
-
-
-@pytest.fixture
-def handed_in(tmp_path, monkeypatch):
-    for name in ("course", "class"):
-        (tmp_path / name).mkdir()
-    nbformat.write(lesson(CONSTANT, FIRST, SCALED, SECOND, QUIZ), tmp_path / "course" / "01_first.ipynb")
-    monkeypatch.setattr(catalogue, "shipped", lambda name: tmp_path / "course")
-    monkeypatch.chdir(tmp_path)
-    return tmp_path / "class"
-
-
-def marks(*flags):
-    assert main(["grade", "class", *flags]) == 0
-    with open("marks.csv", encoding="utf-8-sig", newline="") as file:
-        return {row["notebook"]: row for row in csv.DictReader(file)}
-
-
-def test_each_notebook_gets_the_marks_that_its_code_earns_whatever_the_others_do(handed_in):
+@pytest.mark.parametrize("flags", [pytest.param([], marks=needs_sandbox), ["--trust"]])
+def test_each_notebook_gets_the_marks_that_its_code_earns_whatever_the_others_do(handed_in, flags):
     (handed_in / "Zoë").mkdir()
     in_order = "assert (dataset, quick) == ('wdbc', True); open('litter.txt', 'w').close()"
     without_a_check = lesson(in_order, CONSTANT, SCALED, SECOND, QUIZ, dataset="absent.csv")
@@ -59,7 +32,7 @@ def test_each_notebook_gets_the_marks_that_its_code_earns_whatever_the_others_do
     (handed_in / "cut.ipynb").write_text(nbformat.writes(dies)[:200], encoding="utf-8")
     before = {path: path.is_file() and path.read_bytes() for path in handed_in.rglob("*")}
 
-    table = marks()
+    table = marks(*flags)
 
     found = {name: (row["marks"], row["out_of"]) for name, row in table.items()}
     assert found == {
@@ -77,8 +50,9 @@ def test_each_notebook_gets_the_marks_that_its_code_earns_whatever_the_others_do
     assert not list(handed_in.parent.rglob("litter.txt"))
 
 
+@needs_sandbox
 @pytest.mark.parametrize("seconds", [1, 8])
-def test_the_time_limit_is_for_the_whole_notebook_and_holds_while_its_kernel_starts(handed_in, seconds):
+def test_the_time_limit_is_for_the_whole_notebook_and_holds_while_python_starts(handed_in, seconds):
     nbformat.write(lesson(*["import time; time.sleep(0.5)"] * 40, QUIZ), handed_in / "slow.ipynb")
     row = marks("--seconds", str(seconds))["slow.ipynb"]
     assert (row["marks"], row["problem"]) == ("0", f"It was stopped after {seconds} seconds.")
@@ -93,7 +67,7 @@ def test_what_is_no_lesson_is_listed_and_not_run(handed_in):
     (handed_in / ".ipynb_checkpoints").mkdir()
     for hidden in (".ipynb_checkpoints/notes-checkpoint.ipynb", "._notes.ipynb"):
         (handed_in / hidden).touch()
-    table = marks()
+    table = marks("--trust")
     assert sorted(table) == sorted(f"{name}.ipynb" for name in contents)
     assert all(row["marks"] == "" and row["problem"].startswith("It is not a") for row in table.values())
     assert not (handed_in / "ran").exists()
@@ -111,7 +85,7 @@ def test_what_is_no_lesson_is_listed_and_not_run(handed_in):
     ],
 )
 def test_a_faulty_request_is_refused_before_any_code_runs(handed_in, capsys, arguments, message):
-    assert main(["grade", *arguments]) == 2
+    assert main(["grade", *arguments, "--trust"]) == 2
     assert message in capsys.readouterr().err
 
 
@@ -121,3 +95,41 @@ def test_every_real_lesson_is_recognised_and_each_of_its_verdicts_earns_a_mark(p
     assert lesson_number(student_edition(notebook)) == int(path.name[:2])
     printed = "".join(output.get("text", "") for cell in notebook.cells for output in cell.get("outputs", []))
     assert len(Assignment.of(path).items) == printed.count(": correct.")
+
+
+@needs_sandbox
+def test_a_variant_is_marked_by_its_own_seed_and_by_no_other(handed_in):
+    assert main(["variant", "class/ours", "--seed", "ours"]) == main(["variant", "class/old", "--seed", "old"]) == 0
+    table = marks("--variant", "ours")
+    assert {name: (row["marks"], row["out_of"]) for name, row in table.items() if name.startswith("ours")} == {
+        "ours/handout/exam.ipynb": ("0", "13"),
+        "ours/handout/exercises.ipynb": ("0", "8"),
+        "ours/key/exam.ipynb": ("13", "13"),
+        "ours/key/exercises.ipynb": ("8", "8"),
+    }
+    assert all(not row["marks"] and "--variant" in row["problem"] for name, row in table.items() if "old/" in name)
+
+
+@needs_sandbox
+def test_a_real_lesson_runs_in_the_sandbox(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "class").mkdir()
+    solved = nbformat.read(LESSONS[0], 4)
+    nbformat.write(solved, "class/solved.ipynb")
+    nbformat.write(student_edition(solved), "class/blank.ipynb")
+    table = marks()
+    assert (table["solved.ipynb"]["marks"], table["solved.ipynb"]["problem"]) == ("4", "")
+    assert table["blank.ipynb"]["marks"] == "0"
+
+
+def test_an_answer_that_raises_does_not_cost_the_next_in_its_cell(handed_in):
+    nbformat.write(lesson(SCALED, f"check('1.2', lambda X: 1 / 0)\n{SECOND}"), handed_in / "one.ipynb")
+    row = marks("--trust")["one.ipynb"]
+    assert (row["exercise 1.2"], row["exercise 1.3"]) == ("0", "1")
+
+
+def test_a_python_that_cannot_start_is_an_error_and_no_class_of_zeros(handed_in, monkeypatch, capsys):
+    monkeypatch.setattr(marking, "COMMAND", [sys.executable, "-c", "import absent_package"])
+    nbformat.write(lesson(), handed_in / "one.ipynb")
+    assert main(["grade", "class", "--trust"]) == 2
+    assert "absent_package" in capsys.readouterr().err

@@ -74,7 +74,7 @@ def test_each_hypothesis_holds_its_parents_columns_above_the_threshold(rule):
         assert line.features == tuple(parent.index[parent > line.threshold])
 
 
-def test_networks_share_their_first_weights_and_probes_are_trained_once(trainings):
+def test_networks_share_their_initial_weights_and_probes_are_trained_once(trainings):
     X, y = labelled()
     history = fs.BFSWSelector().fit(X, y).history_
     (first, probes), (_, real) = trainings[:2]

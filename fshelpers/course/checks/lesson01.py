@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fshelpers.course.exercise import Case, Exercise, close_to, same_names_as
 
-def exercise_2(answer: Callable[..., Any]) -> str | None:
+
+def hint_2(answer: Callable[..., Any]) -> str | None:
     """The names of the features that do not vary."""
     X = pd.DataFrame({"same": [4, 4, 4], "varies": [1, 2, 1], "gappy": [7, np.nan, 7], "word": ["a", "a", "a"]})
     found = answer(X.assign(empty=np.nan))
@@ -24,7 +26,7 @@ def exercise_2(answer: Callable[..., Any]) -> str | None:
     return next((hint for name, hint in hints.items() if name not in found), None)
 
 
-def exercise_3(answer: Callable[..., Any]) -> str | None:
+def hint_3(answer: Callable[..., Any]) -> str | None:
     """The test rows on the scale on which the training rows run from 0 to 1."""
     train = pd.DataFrame({"a": [2.0, 4.0, 6.0], "b": [10.0, 30.0, 50.0]})
     test = pd.DataFrame({"a": [3.0, 10.0], "b": [0.0, 20.0]})
@@ -36,3 +38,31 @@ def exercise_3(answer: Callable[..., Any]) -> str | None:
     if found.min() >= 0 and found.max() <= 1:
         return "Take the minimum and maximum from the training rows alone. A test row may then fall outside 0 to 1."
     return "For each feature: subtract the training minimum, then divide by the training maximum minus that minimum."
+
+
+def _table_with_constants(rng: np.random.Generator) -> Case:
+    kinds: list[list[Any]] = [[4.0], [7.0, np.nan], [np.nan], ["a"], ["a", None], [1, 2], [1, 2, 3], ["a", "b"]]
+    rows = rng.integers(3, 9)
+    columns = [
+        rng.permutation(np.resize(np.array(kinds[kind], dtype=object), rows)) for kind in rng.integers(8, size=6)
+    ]
+    return (pd.DataFrame(dict(zip(rng.permutation(list("uvwxyz")).tolist(), columns, strict=True))).infer_objects(),)
+
+
+def _constant_columns(X: pd.DataFrame) -> list[str]:
+    return [name for name in X if len(set(X[name].dropna())) <= 1]
+
+
+def _training_and_test_rows(rng: np.random.Generator) -> Case:
+    centres = rng.normal(0, 5, 3)
+    return tuple(pd.DataFrame(rng.normal(centres, size=(rows, 3)), columns=list("abc")) for rows in (6, 4))
+
+
+def _to_unit_range(train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
+    return (test.to_numpy() - train.to_numpy().min(axis=0)) / np.ptp(train.to_numpy(), axis=0)
+
+
+EXERCISES = {
+    "1.2": Exercise(_table_with_constants, same_names_as(_constant_columns), hint_2),
+    "1.3": Exercise(_training_and_test_rows, close_to(_to_unit_range), hint_3),
+}

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fshelpers.course.exercise import Case, Exercise, close_to, equal_to
+
 NAMES = list("abcde")
 RELEVANCE = pd.Series([0.9, 0.8, 0.7, 0.3, 0.6], NAMES)
 SHARED = pd.DataFrame(
@@ -51,7 +53,7 @@ SLIPS: dict[str, Score] = {
 }
 
 
-def exercise_2(answer: Callable[..., Any]) -> str | None:
+def hint_2(answer: Callable[..., Any]) -> str | None:
     """D - R of a set, by equations 7 and 8 of Valenzuela et al."""
     sets = (["a", "b", "c"], ["d", "e"])
     found = [answer(RELEVANCE, SHARED, chosen) for chosen in sets]
@@ -68,16 +70,16 @@ def exercise_2(answer: Callable[..., Any]) -> str | None:
     return next((hint for value, hint in slips.items() if np.isclose(found[0], value)), general)
 
 
-def exercise_3(answer: Callable[..., Any]) -> str | None:
+def hint_3(answer: Callable[..., Any]) -> str | None:
     """The next feature, when redundancy is the most that a candidate shares with any chosen one.
 
     One name says little about how it was reached, so a slip is known by its answers to many random cases.
     """
-    cases = [_random_case(seed) for seed in range(30)]
-    found = [answer(relevance.copy(), shared.copy(), list(CHOSEN)) for relevance, shared in cases]
+    cases = [_relevance_and_shared(np.random.default_rng(seed)) for seed in range(30)]
+    found = [answer(relevance, shared, CHOSEN) for relevance, shared in cases]
     if not all(isinstance(name, str) for name in found):
         return "Return the name of one feature. `idxmax` gives the name of a Series' largest entry."
-    if set(found) & set(CHOSEN) or answer(10 * RELEVANCE, SHARED.copy(), ["a", "b"]) in ("a", "b"):
+    if set(found) & set(CHOSEN) or answer(10 * RELEVANCE, SHARED, ["a", "b"]) in ("a", "b"):
         return "A feature that is already chosen cannot be chosen again. Drop those first."
 
     candidates = [(relevance[FREE].to_numpy(), shared.loc[FREE, CHOSEN].to_numpy()) for relevance, shared in cases]
@@ -91,8 +93,30 @@ def exercise_3(answer: Callable[..., Any]) -> str | None:
     return next((hint for hint, score in SLIPS.items() if found == picks(score)), general)
 
 
-def _random_case(seed: int) -> tuple[pd.Series, pd.DataFrame]:
-    rng, names = np.random.default_rng(seed), sorted(CHOSEN + FREE)
+def _relevance_and_shared(rng: np.random.Generator) -> tuple[pd.Series, pd.DataFrame]:
+    names = sorted(CHOSEN + FREE)
     above = np.triu(rng.random((len(names), len(names))), 1)
     shared = above + above.T + 2 * np.eye(len(names))
     return pd.Series(rng.random(len(names)), names), pd.DataFrame(shared, names, names)
+
+
+def _some_chosen(rng: np.random.Generator) -> Case:
+    relevance, shared = _relevance_and_shared(rng)
+    chosen = rng.permutation(relevance.index)[: rng.integers(1, 6)].tolist()
+    return rng.choice([1, 1, 10]) * relevance, shared, chosen
+
+
+def _set_score(relevance: pd.Series, shared: pd.DataFrame, chosen: list[str]) -> float:
+    redundancy = sum(shared.at[first, second] for first in chosen for second in chosen) / len(chosen) ** 2
+    return sum(relevance[name] for name in chosen) / len(chosen) - redundancy
+
+
+def _next_strictly(relevance: pd.Series, shared: pd.DataFrame, chosen: list[str]) -> str:
+    candidates = [name for name in relevance.index if name not in chosen]
+    return max(candidates, key=lambda name: relevance[name] - max(shared.at[name, other] for other in chosen))
+
+
+EXERCISES = {
+    "3.2": Exercise(_some_chosen, close_to(_set_score), hint_2),
+    "3.3": Exercise(_some_chosen, equal_to(_next_strictly), hint_3, n_cases=120),
+}

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fshelpers.course.exercise import Case, Exercise, close_to
 
-def exercise_2(answer: Callable[..., Any]) -> str | None:
+
+def hint_2(answer: Callable[..., Any]) -> str | None:
     """The relevance index of each input."""
     hidden = np.array([[1.0, -2.0, 0.5], [0.0, 3.0, 1.0], [-1.0, 0.5, 2.0], [0.2, 0.1, -4.0]])
     output = np.array([[2.0, -1.0], [1.0, 0.5], [-3.0, 2.0]])
@@ -23,7 +25,7 @@ def exercise_2(answer: Callable[..., Any]) -> str | None:
     return "Take the absolute values of both matrices before you multiply or add, or opposite paths will cancel."
 
 
-def exercise_3(answer: Callable[..., Any]) -> str | None:
+def hint_3(answer: Callable[..., Any]) -> str | None:
     """Each feature's mean share of its run's total index."""
     runs = pd.DataFrame({"a": [6.0, 10.0], "b": [3.0, 20.0], "c": [1.0, 70.0]})
     found = np.asarray(answer(runs), dtype=float)
@@ -34,3 +36,26 @@ def exercise_3(answer: Callable[..., Any]) -> str | None:
     if np.allclose(found / found.sum(), runs.sum() / runs.sum().sum()):
         return "The run with the largest weights decides this. Divide each run by its own total first, then average."
     return "Each row should sum to 1 before you average. Try runs.div(runs.sum(axis=1), axis=0)."
+
+
+def _two_layers(rng: np.random.Generator) -> Case:
+    inputs, units, outputs = rng.integers([2, 2, 1], 5)
+    return rng.normal(size=(inputs, units)), rng.normal(size=(units, outputs))
+
+
+def _relevance(hidden: np.ndarray, output: np.ndarray) -> np.ndarray:
+    return np.abs(np.einsum("ij,jk->ijk", hidden, output)).sum(axis=(1, 2))
+
+
+def _runs(rng: np.random.Generator) -> Case:
+    return (pd.DataFrame(rng.lognormal(size=(rng.integers(3, 7), 4)), columns=list("abcd")),)
+
+
+def _mean_share(runs: pd.DataFrame) -> np.ndarray:
+    return np.mean([run / run.sum() for run in runs.to_numpy()], axis=0)
+
+
+EXERCISES = {
+    "4.2": Exercise(_two_layers, close_to(_relevance), hint_2),
+    "4.3": Exercise(_runs, close_to(_mean_share), hint_3),
+}

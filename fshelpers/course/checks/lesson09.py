@@ -1,12 +1,15 @@
-"""Lesson 09's exercises."""
+"""Self-checks of lesson 09."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from fshelpers.course import trials
+from fshelpers.course.exercise import Case, Exercise, close_to
 
-def exercise_2(answer: Callable[..., Any]) -> str | None:
+
+def hint_2(answer: Callable[..., Any]) -> str | None:
     """``skill(truth, forecast, naive)``: 1 minus the ratio of the two mean squared errors."""
     truth, naive = np.array([1.0, 4.0, 2.0, 8.0]), np.array([3.0, 1.0, 4.0, 2.0])
     if np.ndim(answer(truth, truth, naive)):
@@ -20,16 +23,13 @@ def exercise_2(answer: Callable[..., Any]) -> str | None:
     return None
 
 
-def exercise_3(answer: Callable[..., Any]) -> str | None:
+def hint_3(answer: Callable[..., Any]) -> str | None:
     """``roll_forward(predict, past, steps)``: forecasts that are fed back as if they had been observed."""
 
     def predict(past: Any) -> float:
         return past[-1] + 2 * past[-2]
 
-    past = [1.0, 3.0, 2.0]
-    forecasts = np.ravel(answer(predict, past, 4))
-    if len(past) != 3:
-        return "Your function changed the list that it was given. Work on a copy: list(past)."
+    forecasts = np.ravel(answer(predict, [1.0, 3.0, 2.0], 4))
     if len(forecasts) != 4:
         return f"Asked for 4 steps, you returned {len(forecasts)} value(s). Return all the forecasts, without the past."
     if np.ptp(forecasts) == 0:
@@ -37,3 +37,30 @@ def exercise_3(answer: Callable[..., Any]) -> str | None:
     if not np.allclose(forecasts, [8, 12, 28, 52]):
         return "The values are off. `predict` takes the series so far with the newest value last."
     return None
+
+
+def _forecasts(rng: np.random.Generator) -> Case:
+    return tuple(rng.normal(size=(3, rng.integers(4, 9))))
+
+
+def _skill(truth: np.ndarray, forecast: np.ndarray, naive: np.ndarray) -> float:
+    return float(1 - (np.linalg.norm(truth - forecast) / np.linalg.norm(truth - naive)) ** 2)
+
+
+def _autoregression(rng: np.random.Generator) -> Case:
+    return rng.normal(size=3), rng.normal(size=rng.integers(3, 8)).tolist(), int(rng.integers(1, 7))
+
+
+def _roll_forward(weights: np.ndarray, past: list[float], steps: int) -> np.ndarray:
+    series = np.array(past)
+    for _ in range(steps):
+        series = np.append(series, weights @ series[-len(weights) :])
+    return series[-steps:]
+
+
+EXERCISES = {
+    "9.2": Exercise(_forecasts, close_to(_skill), hint_2),
+    "9.3": Exercise(
+        _autoregression, close_to(_roll_forward), hint_3, trials.call_with_linear_forecast, must_keep_arguments=True
+    ),
+}

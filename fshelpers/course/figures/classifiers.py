@@ -21,8 +21,9 @@ def decision_regions(X: pd.DataFrame, y: pd.Series, grid: np.ndarray, answers: M
         axes.contour(grid, grid, second, levels=[0.5], colors=INK, linewidths=1)
         for label, shade, marker in zip(classes, shades, "o^", strict=True):
             axes.scatter(*X[y == label].to_numpy().T, s=9, color=shade, marker=marker, lw=0, label=plain(label))
-        axes.set(title=name, xlabel=f"{plain(X.columns[0])} (standardised)", xlim=grid[[0, -1]], ylim=grid[[0, -1]])
+        axes.set(title=name, xlim=grid[[0, -1]], ylim=grid[[0, -1]])
         axes.grid(False)
+    figure.supxlabel(f"{plain(X.columns[0])} (standardised)", fontsize="medium")
     panels[0].set_ylabel(f"{plain(X.columns[1])} (standardised)")
     panels[0].legend(loc="lower left", markerscale=2)
     figure.suptitle("The class that each model gives to every point of the plane")

@@ -1,5 +1,7 @@
 """Figures of errors that were measured split by split: a frame with `table`, `model`, `size`, `training` and `test`."""
 
+from math import inf
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -57,6 +59,7 @@ def _draw_errors(axes: Axes, errors: pd.DataFrame, rows: str, **style: object) -
     sns.lineplot(errors, x="size", y=rows, hue="model", palette=palette, ax=axes, **style)
     sizes = sorted(errors["size"].unique())
     axes.set(xscale="log", xlabel="number of features, k")
-    axes.set_xticks(sizes, map(str, sizes))
+    apart = [size for size, following in zip(sizes, [*sizes[1:], inf], strict=True) if following > 1.3 * size]
+    axes.set_xticks(apart, map(str, apart))
     axes.minorticks_off()
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -41,16 +41,17 @@ def clinic_graph() -> Figure:
 
 
 def discoveries_by_method(counts: pd.DataFrame, planted: int) -> Figure:
-    """For each method, a bar of its `true` findings and one of its `false` ones."""
-    figure, axes = canvas(7.5, 3.6)
-    places = np.arange(len(counts))
-    for shift, (name, colour) in zip((-0.2, 0.2), {"true": BLUE, "false": ORANGE}.items(), strict=True):
-        label = "planted" if name == "true" else "not planted"
-        axes.bar_label(axes.barh(places + shift, counts[name], 0.4, color=colour, label=label), padding=3)
-    axes.set_yticks(places, counts.index)
-    axes.invert_yaxis()
-    axes.set(xlabel="Features or clusters found", title=f"What each method finds, with {planted} features planted")
-    axes.legend(loc="lower right")
+    """For each method, its `true` discoveries and its `false` ones, on scales of their own."""
+    figure, (true, false) = canvas(8.5, 3.2, ncols=2, sharey=True)
+    true.bar_label(true.barh(counts.index, counts["true"], color=BLUE), padding=3)
+    true.set(title="Planted", xlabel="features or clusters", xlim=(0, planted + 0.9))
+    false.bar_label(false.barh(counts.index, counts["false"], color=ORANGE), padding=3)
+    false.set(title="Not planted", xlabel="features or clusters (logarithmic above 1)")
+    false.set_xscale("symlog", linthresh=1, linscale=0.4)
+    false.set_xlim(0, 3 * counts["false"].max() + 1)
+    false.xaxis.set_major_formatter("{x:g}")
+    true.invert_yaxis()
+    figure.suptitle(f"What each method finds, with {planted} features planted")
     return figure
 
 

@@ -76,7 +76,7 @@ def plot_xor(X: pd.DataFrame, y: pd.Series, bits: pd.Series) -> Figure:
     for label, colour in enumerate((BLUE, ORANGE)):
         left.scatter(*X[y == label].to_numpy().T, s=10, color=colour, linewidth=0, label=f"class {label}")
     left.set(title="XOR: the class is whether the signs differ", xlabel=X.columns[0], ylabel=X.columns[1])
-    left.legend(loc="upper right")
+    left.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2, handletextpad=0.1)
     right.bar_label(right.bar(bits.index, bits, color=COLOURS["Parzen"]), fmt="%.2f")
     right.set(title="What the features tell about the class", xlabel="features")
     right.set(ylabel="estimated information (bits)", ylim=(0, 1))
@@ -84,12 +84,12 @@ def plot_xor(X: pd.DataFrame, y: pd.Series, bits: pd.Series) -> Figure:
 
 
 def plot_relevance(bits: pd.DataFrame, chance: pd.Series, name: str) -> Figure:
-    """A dot for each feature and estimator, and a line at the bar that `chance` sets for each estimator."""
+    """A dot for each feature and estimator, and a line at the threshold that `chance` sets for each estimator."""
     figure, axes = canvas(8, 1.6 + 0.18 * len(bits))
     for (estimator, column), marker in zip(bits.items(), "osD", strict=False):
         axes.plot(column.to_numpy(), range(len(bits)), marker, ms=5, color=COLOURS[estimator], label=estimator)
         axes.axvline(chance[estimator], color=COLOURS[estimator], ls=":")
-    axes.plot([], [], ":", color=INK, label="bar from shuffled\ntargets")
+    axes.plot([], [], ":", color=INK, label="threshold from\nshuffled targets")
     axes.set_yticks(range(len(bits)), [plain(column) for column in bits.index])
     axes.set(title=f"The most relevant features of {plain(name)}", xlabel="I(X$_j$; Y) (bits)", ylabel="feature")
     axes.set(xlim=(0, None), ylim=(len(bits) - 0.5, -0.5))

@@ -19,7 +19,7 @@ def plot_shuffling(tables: dict[str, pd.DataFrame], classes: pd.Series) -> Figur
         axes.set(title=name, xlabel=f"{plain(table.columns[0])} (as recorded)")
     grid[0].set(ylabel=f"{plain(table.columns[1])} (as recorded)")
     grid[0].legend()
-    figure.suptitle("Shuffling whole rows moves no point, and only deals out the targets anew")
+    figure.suptitle("Shuffling whole rows moves no point, and only changes which target each point has")
     return figure
 
 

@@ -92,7 +92,7 @@ def plot_ranks(ranks: dict[str, pd.DataFrame]) -> Figure:
     grid[0].set(ylabel="rank in one run (1 is the top)")
     grid[0].invert_yaxis()
     grid[0].legend(handles=[Line2D([], [], color=GREY, label="range over seeds")], loc="lower left")
-    figure.suptitle("How far a feature's rank moves when only the first weights change")
+    figure.suptitle("How far a feature's rank moves when only the initial weights change")
     return figure
 
 

@@ -33,8 +33,13 @@ def plot_search(history: pd.DataFrame) -> Figure:
     return figure
 
 
-def plot_search_step(history: pd.DataFrame, step: int, probes: np.ndarray | None = None) -> Figure:
-    """The whole search with `step` marked, beside the ranked list that this step cut and, if given, the probes."""
+def plot_search_step(
+    history: pd.DataFrame, step: int, probes: np.ndarray | None = None, measure: str = "loss"
+) -> Figure:
+    """The whole search with `step` marked, beside the ranked list that this step cut and, if given, the probes.
+
+    `measure` is the column of the history by which the search decided.
+    """
     line = history.loc[step]
     parent = history.loc[0 if step == 0 else line["parent"]]
     ranked = pd.Series(parent["indices"], parent["features"]).sort_values(ascending=False)
@@ -55,8 +60,8 @@ def plot_search_step(history: pd.DataFrame, step: int, probes: np.ndarray | None
     bars.grid(axis="y", visible=False)
     if step:
         bars.axvline(line["threshold"], color=INK, linestyle="--", label=f"threshold, from the {line['source']}")
-        bars.legend(loc="lower right", bbox_to_anchor=(1, 1 / len(labels)))
-    score = f"held-out loss {line['loss']:.3f}" if line["n_features"] else "nothing to train"
+        figure.legend(*bars.get_legend_handles_labels(), loc="outside lower right")
+    score = f"held-out {measure} {np.round(line[measure], 3):.3f}" if line["n_features"] else "nothing to train"
     outcome = "accepted" if line["accepted"] else "rejected"
     figure.suptitle(f"Step {step}, {line['move']}: a set of {line['n_features']}, {score}, {outcome}")
     return figure

@@ -59,5 +59,5 @@ def importance_panels(importances: pd.DataFrame, useful: Sequence[str], title: s
         axes.set_xlabel(str(measure))
         axes.grid(axis="y", visible=False)
     panels[0].invert_yaxis()
-    figure.suptitle(f"{title} (blue: the feature does bear on the target)")
+    figure.suptitle(f"{title} (blue: the feature affects the target)")
     return figure

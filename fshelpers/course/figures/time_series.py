@@ -2,6 +2,7 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from fshelpers.course.figures.regression import model_colours, selector_label
 from fshelpers.plots.style import COLOURS, GREY, canvas, colours, plain
@@ -58,18 +59,19 @@ def plot_forecast_errors(errors: pd.Series, naive: float, title: str, label: str
     """`errors` is indexed by selector, model and fold. Each model has a panel, and each selector a line of it."""
     rows = errors.rename("error").reset_index()
     palette, models = colours(rows["selector"]), rows.groupby("model", sort=False)
-    figure, panels = canvas(
-        1.3 + 2.1 * models.ngroups, 3.0, ncols=models.ngroups, sharex=True, sharey=True, squeeze=False
-    )
-    for axes, (model, own) in zip(panels[0], models, strict=True):
+    figure, panels = canvas(8.5, 0.9 + 1.35 * models.ngroups, nrows=models.ngroups, sharex=True, squeeze=False)
+    for axes, (model, own) in zip(panels[:, 0], models, strict=True):
         for place, (selector, colour) in enumerate(palette.items()):
             periods = own.loc[own["selector"] == selector, "error"]
             axes.scatter(periods, [place] * len(periods), marker="|", s=70, color=colour, lw=1)
             axes.scatter(periods.mean(), place, s=60, color=colour, edgecolor="white", zorder=3)
         axes.axvline(naive, color=GREY, linestyle="--")
-        axes.set(title=model, xlabel=label)
-    panels[0, 0].set_yticks(range(len(palette)), map(selector_label, palette))
-    panels[0, 0].set(xlim=(0, None), ylim=(len(palette) - 0.5, -0.5))
+        axes.set_yticks(range(len(palette)), [selector_label(name) for name in palette])
+        axes.set(title=model, ylim=(len(palette) - 0.5, -0.5))
+    panels[-1, 0].set(xlabel=f"{label}, on a logarithmic scale", xscale="log")
+    panels[-1, 0].xaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5, 7)))
+    panels[-1, 0].xaxis.set_major_formatter("{x:g}")
+    panels[-1, 0].minorticks_off()
     figure.suptitle(f"{title} (dot: the mean; tick: one test period; dashed: persistence)")
     return figure
 

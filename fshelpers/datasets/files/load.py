@@ -122,6 +122,14 @@ def load_table(
     ------
     ValueError
         If the file can be read in more than one way, or in none. The message names the option that settles it.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> data.X.join(data.y).to_csv("cells.csv", sep=";", decimal=",", index=False)
+    >>> fs.load_table("cells.csv", target="diagnosis").X.shape
+    (569, 30)
     """
     check_choice("task", task, ("auto", "classify", "regress"))
     check_choice("codes", codes, (None, True, False))

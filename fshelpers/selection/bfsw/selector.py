@@ -90,6 +90,14 @@ class BFSWSelector(BaseSelector):
     Notes
     -----
     Time grows with the rows times the square of the inputs. The limits are 1,000 inputs and 5 million cells.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("spect")
+    >>> selector = fs.BFSWSelector(random_state=0).fit(data.X, data.y)
+    >>> selector.history_["move"].tolist()[:2]
+    ['start', 'cut']
     """
 
     supports = frozenset({"groups", "time"})

@@ -57,6 +57,14 @@ class JointMISelector(SizedSelector):
         One row for each step: the `action`, the `features` moved, and the resulting set's `size`,
         `joint_information` and `bandwidth`. `chosen` marks the set that was kept.
     reason_ : str
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> from fshelpers.datasets.generators import make_xor
+    >>> data = make_xor(seed=0)
+    >>> fs.JointMISelector().fit(data.X, data.y).get_feature_names_out().tolist()
+    ['x0', 'x1']
     """
 
     def __init__(

@@ -64,6 +64,13 @@ class MRMRSelector(SizedSelector):
         One row for each kept column: its `feature` name and `position`, and its `relevance`, `redundancy` and `score`
         when it was chosen. For JMI and CMIM the redundancy is relevance - score. ``"auto"`` adds `joint_information`.
     reason_ : str
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> fs.MRMRSelector(2).fit(data.X, data.y).history_["feature"].tolist()
+    ['worst perimeter', 'worst texture']
     """
 
     def __init__(

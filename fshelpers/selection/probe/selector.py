@@ -74,6 +74,14 @@ class ProbeSelector(BaseSelector):
     -----
     A number is one input and a category is one for each level. The limits are 25,000 inputs and 25 million cells.
     Beyond 2,500 inputs, pairs that matter only together are searched in a sample of the columns, and may be missed.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> from fshelpers.datasets.generators import make_planted
+    >>> data = make_planted(600, 20, seed=0)
+    >>> fs.ProbeSelector(random_state=0).fit(data.X, data.y).get_feature_names_out().tolist()
+    ['x0', 'x1', 'x2', 'x3', 'x4']
     """
 
     supports = frozenset({"groups", "time", "weights", "survival", "adjust"})

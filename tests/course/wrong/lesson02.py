@@ -11,12 +11,12 @@ def bits(x, y):
     return mutual_info_score(x, y) / np.log(2)
 
 
-def shuffled(x, y):
+def shuffled(x, y, shuffles=30):
     rng = np.random.default_rng(0)
-    return [bits(x, rng.permutation(y)) for _ in range(30)]
+    return [bits(x, rng.permutation(y)) for _ in range(shuffles)]
 
 
-def both_shuffled(x, y):
+def both_shuffled(x, y, shuffles=30):
     order = np.random.default_rng(0).permutation(len(x))
     return bits(x[order], y[order])
 
@@ -29,5 +29,12 @@ WRONG = {
         lambda x, y: doubts(y, x) @ np.bincount(y) / len(x),
         bits,
     ],
-    "2.3": [bits, both_shuffled, shuffled, lambda x, y: max(shuffled(x, y)), lambda x, y: 0.0],
+    "2.3": [
+        lambda x, y, shuffles=30: bits(x, y),
+        both_shuffled,
+        shuffled,
+        lambda x, y, shuffles=30: max(shuffled(x, y)),
+        lambda x, y, shuffles=30: 0.0,
+        lambda x, y, shuffles=30: (len(set(x)) - 1) / (2 * len(x) * np.log(2)),
+    ],
 }

@@ -26,3 +26,12 @@ WRONG = {
         lambda score, X, group, rng: score(X) - score(X.copy()),
     ],
 }
+
+
+def by_means(score, X, group, rng):
+    flat = X.copy()
+    flat[:, group] = X[:, group].mean(axis=0)
+    return score(X) - score(flat)
+
+
+WRONG["11.3"].append(by_means)

@@ -18,3 +18,4 @@ WRONG = {
         lambda draws, members: 1 - (1 - draws[:, members].mean(axis=0)).prod(),
     ],
 }
+WRONG["12.2"].append(lambda draws, members: draws[:, :2].any(axis=1).mean())

@@ -1,24 +1,22 @@
-"""A folder of students' notebooks, each run in a kernel of its own, and their table of marks."""
+"""A folder of students' notebooks, and their table of marks."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
 from fshelpers.core.messages import check_count
 from fshelpers.course.assignment import Assignment, lesson_number, read_handed_in
 from fshelpers.course.catalogue import find_lessons
-from fshelpers.course.marks import read_record
+from fshelpers.course.variant.papers import papers_of, variant_named_in
 from fshelpers.report.outputs import check_writable, refuse_to_replace, write_output
 from fshelpers.report.ownership import csv_header
-from fshelpers.report.scratch import scratch_folder
 from fshelpers.report.tables import csv_bytes
-from fshelpers.running.execute import NotebookError, execute
+from fshelpers.running.grading.marking import check_that_it_starts, mark
+from fshelpers.running.grading.sandbox import Sandbox
 from fshelpers.running.lessons import how_many_at_once
 from fshelpers.running.waiting import side_by_side
 
@@ -44,9 +42,12 @@ class Marked:
 
 
 class Grading:
-    """The notebooks in `folder` and below it, to be marked into the file `out` with `seconds` for each."""
+    """The notebooks in `folder` and below it, to be marked into the file `out` with `seconds` for each.
 
-    def __init__(self, folder: Path, out: Path, seconds: int) -> None:
+    With `trust` they run outside the sandbox. `variant` is the seed from which the teacher made a variant, if any.
+    """
+
+    def __init__(self, folder: Path, out: Path, seconds: int, trust: bool = False, variant: str | None = None) -> None:
         check_count("seconds", seconds)
         if not folder.is_dir():
             raise ValueError(f"{folder} is not a folder. Name the folder that holds the students' notebooks.")
@@ -60,7 +61,10 @@ class Grading:
         self._folder = folder
         self._out = out
         self._seconds = seconds
-        self._assignments = {int(path.name[:2]): Assignment.of(path) for path in find_lessons()}
+        self._sandbox = None if trust else Sandbox(private=folder)
+        check_that_it_starts(self._sandbox)
+        self._lessons = {int(path.name[:2]): Assignment.of(path) for path in find_lessons()}
+        self._variants = {} if variant is None else {paper.name: paper.assignment() for paper in papers_of(variant)}
 
     def run(self, jobs: int | None = None) -> Iterator[Marked]:
         """Mark every notebook, and yield each as it ends."""
@@ -70,7 +74,8 @@ class Grading:
         """Write a row for each notebook and a column for each item of their lessons, and return where that went."""
         marked = sorted(marked, key=lambda one: one.notebook)
         lessons = {one.lesson for one in marked}
-        items = [item for asked in self._assignments.values() if asked.lesson in lessons for item in asked.items]
+        assignments = [*self._lessons.values(), *self._variants.values()]
+        items = [item for asked in assignments if asked.name in lessons for item in asked.items]
         table = pd.DataFrame([one.row() for one in marked], columns=SUMMARY + items, dtype=object)
         return write_output(self._out, csv_bytes(table), _holds_marks)
 
@@ -78,53 +83,30 @@ class Grading:
         name = _printable(path.relative_to(self._folder).as_posix())
         try:
             handed_in = read_handed_in(path)
+            assignment = self._assignment_of(handed_in)
         except ValueError as error:
             return Marked(name, problem=_one_line(str(error)))
-        assignment = self._assignments.get(lesson_number(handed_in) or 0)
-        if assignment is None:
-            return Marked(name, problem="It is not a lesson: it has neither a lesson's checks nor its title.")
         try:
-            verdicts, problem = _run(assignment, handed_in, self._seconds)
-        except Exception as error:  # whatever a student's code did to its kernel, the others are still to be marked
+            verdicts, problem = mark(assignment, handed_in, self._seconds, self._sandbox)
+        except Exception as error:  # whatever a student's code did to its process, the others are still to be marked
             return Marked(name, problem=_one_line(f"Running it failed with {type(error).__name__}: {error}"))
-        return Marked(name, assignment.lesson, verdicts, _one_line(problem))
+        return Marked(name, assignment.name, verdicts, _one_line(problem))
 
-
-def _run(assignment: Assignment, handed_in: NotebookNode, seconds: int) -> tuple[dict[str, bool], str]:
-    """The verdict on each item, and what went wrong. The code runs in an empty folder, which is then removed."""
-    with scratch_folder() as folder:
-        record = folder / "verdicts.txt"
-        result = folder / "result.ipynb"
-        workplace = folder / "work"
-        workplace.mkdir()
-        notebook = assignment.ready_to_run(handed_in, record)
-        started = time.monotonic()
-        problems = []
-        try:
-            execute(notebook, result, cwd=workplace, threads=1, cell_seconds=seconds, seconds=seconds)
-        except NotebookError as error:
-            if time.monotonic() - started >= seconds and error.ename == "TimeoutError":
-                problems.append(f"It was stopped after {seconds} seconds.")
-            elif error.ename == "DeadKernelError":
-                problems.append("Python itself ended before the last cell.")
-        problems += _errors(nbformat.read(result, 4))[:1]
-        found = read_record(record)
-    return {item: found.get(item, False) for item in assignment.items}, " ".join(problems)
-
-
-def _errors(executed: NotebookNode) -> list[str]:
-    return [
-        f"The cell `{cell.source.strip().splitlines()[0][:60]}` raised {output.ename}: {output.evalue}"
-        for cell in executed.cells
-        for output in cell.get("outputs", [])
-        if output.output_type == "error"
-    ]
+    def _assignment_of(self, handed_in: NotebookNode) -> Assignment:
+        if variant := variant_named_in(handed_in):
+            if variant not in self._variants:
+                raise ValueError(f"It is the {variant}. Mark it with --variant and the seed that it was made from.")
+            return self._variants[variant]
+        number = lesson_number(handed_in)
+        if number is None or number not in self._lessons:
+            raise ValueError("It is not a lesson: it has neither a lesson's checks nor its title.")
+        return self._lessons[number]
 
 
 def _holds_marks(path: Path) -> bool:
     """A table to which the teacher has added a column is the teacher's. An empty file has nothing to lose."""
     columns = csv_header(path)
-    only_items = all(re.fullmatch(r"(exercise|question) [\d.]+", item) for item in columns[len(SUMMARY) :])
+    only_items = all(re.fullmatch(r"(exercise|question) \w+\.\d+", item) for item in columns[len(SUMMARY) :])
     return not path.stat().st_size or (columns[: len(SUMMARY)] == SUMMARY and only_items)
 
 

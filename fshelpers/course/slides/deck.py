@@ -1,0 +1,42 @@
+"""A lesson's slides as one page, which needs no network and no other file."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import nbformat
+from latex2mathml.converter import convert
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+
+from fshelpers.course.links import relink
+from fshelpers.course.slides.outline import outline
+
+
+class _Renderer(IPythonRenderer):
+    """Formulas become MathML, which browsers draw without a script."""
+
+    def inline_math(self, body: str) -> str:
+        return convert(body)
+
+    def block_math(self, body: str) -> str:
+        return convert(body, display="block")
+
+
+def deck(lesson: Path) -> str:
+    """The HTML of the slides."""
+    render = MarkdownWithMath(renderer=_Renderer(escape=False, exclude_anchor_links=True)).render
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["markdown"] = lambda text: render(relink(text, lesson.name, lambda path: None))
+    template = environment.from_string((files(__package__) / "deck.html").read_text(encoding="utf-8"))
+    return template.render(slides=outline(nbformat.read(lesson, 4)))
+
+
+def write_decks(lessons: list[Path], folder: Path) -> tuple[list[Path], list[Path]]:
+    """Write each lesson's slides into `folder`. Returns the files written, and those left alone because they exist."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = {folder / f"{lesson.stem}.html": lesson for lesson in lessons}
+    kept = [path for path in paths if path.exists()]
+    written = [path for path in paths if path not in kept]
+    for path in written:
+        path.write_text(deck(paths[path]), encoding="utf-8")
+    return written, kept
