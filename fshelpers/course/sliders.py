@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from html import escape
 from typing import Any
 
 import ipywidgets
@@ -10,23 +11,34 @@ from matplotlib.figure import Figure
 
 from fshelpers.course.alt_text import as_png, describe, picture_output
 
+OUT_OF_SIGHT = "position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%)"
+
 
 class _Panel(ipywidgets.VBox):
     """Sliders above a picture. Both are widgets, so a page that is reloaded gets their state back from the kernel."""
 
-    def __init__(self, controls: list[ipywidgets.SelectionSlider], picture: ipywidgets.Image) -> None:
+    def __init__(
+        self,
+        controls: list[ipywidgets.SelectionSlider],
+    ) -> None:
         super().__init__()
         self.controls = controls
-        self.picture = picture
+        self.picture = ipywidgets.Image(layout={"align_self": "flex-start"})
+        self.spoken = ipywidgets.HTML()
         self.still_class = f"still-{self.model_id}"
         hide_still = ipywidgets.HTML(f"<style>.{self.still_class} {{display: none !important}}</style>")
         hide_still.layout.display = "none"
-        self.children = [ipywidgets.HBox(controls), picture, hide_still]
+        self.children = [ipywidgets.HBox(controls), self.picture, self.spoken, hide_still]
 
     def __repr__(self) -> str:
         """What is shown in the sliders' place where there is no kernel."""
         names = " and ".join(control.description for control in self.controls)
         return f"In JupyterLab, run this cell to redraw the figure with a slider for {names}."
+
+    def set_picture(self, png: bytes, description: str) -> None:
+        """An image widget has no alternative text, so a screen reader gets it from a line that is out of sight."""
+        self.picture.value = png
+        self.spoken.value = f'<span style="{OUT_OF_SIGHT}">{escape(description)}</span>'
 
     def show(self, description: str) -> None:
         """Display the widgets, and an ordinary copy of the picture that they hide for as long as they work."""
@@ -61,10 +73,11 @@ def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **c
         return drawn(*(control.value for control in controls.values()))
 
     def redraw(change: Any = None) -> None:
-        picture.value, picture.tooltip = at_present()
+        panel.set_picture(*at_present())
 
-    picture = ipywidgets.Image(layout={"align_self": "flex-start"})
+    panel = _Panel(list(controls.values()))
     redraw()
     for control in controls.values():
         control.observe(redraw, names="value")
-    _Panel(list(controls.values()), picture).show(picture.tooltip)
+    _, description = at_present()
+    panel.show(description)

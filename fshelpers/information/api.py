@@ -118,6 +118,14 @@ def joint_mutual_info(
     -------
     float
         Bits. An estimate below 0 is given as 0.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> from fshelpers.datasets.generators import make_xor
+    >>> data = make_xor(500, 2, seed=0)
+    >>> round(fs.joint_mutual_info(data.X, data.y), 1)
+    0.6
     """
     check_bandwidth(bandwidth)
     check_choice("covariance", covariance, ("diagonal", "full"))
@@ -151,6 +159,14 @@ def pairwise_mutual_info(
     DataFrame
         Symmetric, in bits. The diagonal is what the estimator finds between a column and itself: the entropy, if it
         is binned. Leaving one out predicts each column from the other, and the two results are averaged.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> data = fs.load_dataset("wdbc")
+    >>> shared = fs.pairwise_mutual_info(data.X[["mean radius", "mean area", "mean texture"]], "binned")
+    >>> shared["mean radius"].drop("mean radius").idxmax()
+    'mean area'
     """
     table = as_table(read_if_sparse(X))
     weights = None

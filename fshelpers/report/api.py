@@ -142,7 +142,15 @@ def study(
 
 
 def load_study(folder: str | PathLike[str]) -> "Study":
-    """Open what `Study.save` or ``fshelpers report`` wrote. The files are plain data, and no code in them is run."""
+    """Open what `Study.save` or ``fshelpers report`` wrote. The files are plain data, and no code in them is run.
+
+    Examples
+    --------
+    >>> import fshelpers as fs
+    >>> fs.study("thyroid", model="linear", quick=True, n_jobs=1).save("results")
+    >>> fs.load_study("results").predict(fs.load_dataset("thyroid").X[:2])["prediction"].tolist()
+    ['normal', 'normal']
+    """
     from fshelpers.report.result import Study
     from fshelpers.report.saving import open_study
 

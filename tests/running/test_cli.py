@@ -77,5 +77,5 @@ def test_refresh_leaves_nothing_that_changes_between_runs(small_course):
 def test_help_loads_no_heavy_library(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "fshelpers", "--help"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "{run,report,predict,export,batch,init,grade}" in done.stdout
+    assert "{run,report,predict,export,batch,init,slides,grade,variant}" in done.stdout
     assert "numpy" not in done.stderr
