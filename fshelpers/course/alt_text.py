@@ -14,7 +14,7 @@ from PIL import Image
 
 from fshelpers.plots import style
 
-MOST_NAMES = 8
+MOST_NAMES = 12
 
 
 def use_style() -> None:
@@ -50,11 +50,12 @@ def describe(figure: Figure) -> str:
     panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
     sentences = [figure.get_suptitle()]
     for axes in panels:
-        sentences += [title_of(axes), _plot(axes)]
+        plot = _plot(axes)
+        sentences += [title_of(axes), "The same axes" if plot and plot in sentences else plot]
     legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in panels))]
     if series := _listed([text.get_text() for legend in legends for text in legend.get_texts()]):
         sentences.append(f"Series: {series}")
-    return ". ".join(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences if sentence)) + "."
+    return ". ".join(" ".join(sentence.split()) for sentence in sentences if sentence) + "."
 
 
 def title_of(axes: Axes) -> str:
@@ -64,7 +65,7 @@ def title_of(axes: Axes) -> str:
 
 def _plot(axes: Axes) -> str:
     if not axes.axison:
-        return f"A diagram with the labels {_listed([text.get_text() for text in axes.texts], 3 * MOST_NAMES)}"
+        return f"A diagram with the labels {_listed([text.get_text() for text in axes.texts], 2 * MOST_NAMES)}"
     has_bars = any(isinstance(container, BarContainer) for container in axes.containers)
     kind = "A bar chart" if has_bars else "A heat map" if axes.images else "A plot"
     vertical, horizontal = (
@@ -81,4 +82,5 @@ def _is_a_name(tick: Any) -> bool:
 
 def _listed(names: list[str], most: int = MOST_NAMES) -> str:
     distinct = list(dict.fromkeys(filter(None, names)))
-    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
+    separator = " / " if any("," in name for name in distinct) else ", "
+    return separator.join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")

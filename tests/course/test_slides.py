@@ -2,6 +2,7 @@ import re
 
 import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
 from selenium.webdriver import ActionChains, Keys
 
 from fshelpers.course.catalogue import find_lessons
@@ -53,3 +54,18 @@ def test_an_existing_file_is_left_as_it_is(tmp_path):
     mine.write_text("mine")
     assert main(["slides", str(tmp_path), "03"]) == 0
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_section_in_the_opening_cell_has_slides_and_a_comment_in_code_is_no_heading():
+    code = "```python\n# a comment\n\nx = 1\n```"
+    slides = outline(new_notebook(cells=[new_markdown_cell(f"# Title\n\n## The task\n\nDo this.\n\n{code}")]))
+    assert [(slide.title, slide.markdown.strip()) for slide in slides] == [
+        ("Title", ""),
+        ("The task", f"Do this.\n\n{code}"),
+    ]
+
+
+def test_a_notebook_that_is_no_lesson_is_named(tmp_path, capsys):
+    nbformat.write(new_notebook(), tmp_path / "empty.ipynb")
+    assert main(["slides", str(tmp_path), str(tmp_path / "empty.ipynb")]) == 2
+    assert "empty.ipynb is not laid out as a lesson" in capsys.readouterr().err

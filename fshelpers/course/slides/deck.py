@@ -1,5 +1,6 @@
 """A lesson's slides as one page, which needs no network and no other file."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,10 +17,15 @@ class _Renderer(IPythonRenderer):
     """Formulas become MathML, which browsers draw without a script."""
 
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return convert(_spaced(body))
 
     def block_math(self, body: str) -> str:
-        return convert(body, display="block")
+        return convert(_spaced(body), display="block")
+
+
+def _spaced(formula: str) -> str:
+    """The converter leaves no space around the name of a logarithm, which would give "nlnn"."""
+    return re.sub(r"\\(?:ln|log)(?:_2)?(?= )", r"\\,\g<0>\\,", formula)
 
 
 def deck(lesson: Path) -> str:
@@ -28,7 +34,10 @@ def deck(lesson: Path) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["markdown"] = lambda text: render(relink(text, lesson.name, lambda path: None))
     template = environment.from_string((files(__package__) / "deck.html").read_text(encoding="utf-8"))
-    return template.render(slides=outline(nbformat.read(lesson, 4)))
+    notebook = nbformat.read(lesson, 4)
+    if not notebook.cells or not notebook.cells[0].source.startswith("# "):
+        raise ValueError(f"{lesson} is not laid out as a lesson. Begin it with a cell whose first line is `# Title`.")
+    return template.render(slides=outline(notebook))
 
 
 def write_decks(lessons: list[Path], folder: Path) -> tuple[list[Path], list[Path]]:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from fshelpers.course.student import student_edition
 
@@ -30,11 +32,13 @@ class Slide:
 def outline(lesson: NotebookNode) -> list[Slide]:
     """The slides in the lesson's order. They hold no solution."""
     opening, *cells = student_edition(lesson).cells
-    slides = [_title_slide(opening.source)]
+    introduction, marker, first_section = opening.source.partition("\n## ")
+    cells.insert(0, new_markdown_cell(marker + first_section))
+    slides = [_title_slide(introduction)]
     section = title = slides[0].title
     for cell in cells:
         if cell.cell_type == "code":
-            if section not in WITHOUT_SLIDES and len(slides) > 1:  # before the first section, cells only set up
+            if section not in WITHOUT_SLIDES:
                 slides += _results(title, cell)
             continue
         for heading, text in _parts(cell.source):
@@ -57,15 +61,22 @@ def _title_slide(opening: str) -> Slide:
 
 def _parts(source: str) -> Iterator[tuple[re.Match[str] | None, str]]:
     """The text under each heading of a cell. What comes before the first has no heading."""
-    for part in re.split(r"^(?=#{1,4} )", source, flags=re.MULTILINE):
+    for part in _split_outside_code(source, r"\n(?=#{1,4} )"):
         heading = _HEADING.match(part)
         if part.strip():
             yield heading, part[heading.end() :] if heading else part
 
 
+def _split_outside_code(text: str, pattern: str) -> list[str]:
+    """Outside a fenced block, an even number of fences is still to come."""
+    cuts = [found.start() for found in re.finditer(pattern, text) if text.count("```", found.end()) % 2 == 0]
+    return [text[start:end].lstrip("\n") for start, end in pairwise([0, *cuts, len(text)])]
+
+
 def _points(text: str, opens_section: bool) -> list[str]:
     """Formulas, tables and lists, whole. Of the prose, the sentences that open a section, define or lead to those."""
-    blocks = [block.strip() for block in text.split("\n\n") if block.strip() and not _SITTING.match(block.strip())]
+    blocks = [block.strip() for block in _split_outside_code(text, "\n\n")]
+    blocks = [block for block in blocks if block and not _SITTING.match(block)]
     points = []
     for number, (block, following) in enumerate(zip(blocks, [*blocks[1:], ""], strict=False)):
         if block.startswith(("$$", "|", "```", ">")):
@@ -76,7 +87,7 @@ def _points(text: str, opens_section: bool) -> list[str]:
             sentences = _sentences(block)
             wanted = [own for own in sentences if "**" in own]
             wanted += sentences[:2] * (opens_section and number == 0)
-            wanted += sentences[-1:] * following.startswith(("$$", "- ", "1. "))
+            wanted += sentences[-2:] * following.startswith(("$$", "- ", "1. "))
             points += [" ".join(own for own in sentences if own in wanted)] * bool(wanted)
     return points
 
@@ -84,7 +95,7 @@ def _points(text: str, opens_section: bool) -> list[str]:
 def _sentences(paragraph: str) -> list[str]:
     text = " ".join(paragraph.split())
     ends = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
-    return [text[start:end].strip() for start, end in zip(ends, ends[1:], strict=False)]
+    return [text[start:end].strip() for start, end in pairwise(ends)]
 
 
 def _add_points(slides: list[Slide], title: str, text: str, opens_section: bool) -> None:
@@ -112,7 +123,7 @@ def _results(title: str, cell: NotebookNode) -> Iterator[Slide]:
     """Each figure and each short table of a cell, or each question of the quiz."""
     for output in cell.outputs:
         data = output.get("data", {})
-        if cell.source.startswith("quiz("):
+        if cell.source.startswith("quiz(") and "text/markdown" in data:
             yield from (Slide(title, asked) for asked in re.split(r"\n(?=\*\*Question )", data["text/markdown"]))
         elif "image/png" in data or 0 < data.get("text/html", "").count("<tr") <= MOST_RESULT_LINES:
             yield Slide(title, output=output)
