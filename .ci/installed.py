@@ -23,6 +23,7 @@ with TemporaryDirectory() as name:
         csv.writer(file).writerows([["dose", "noise 1", "noise 2", "outcome"], *rows])
     for arguments in (
         ["init", "course", "--student"],
+        ["slides", "slides", "00"],
         ["run", "01", "--quick"],
         ["report", "my trial.csv", "--target", "outcome", "--quick"],
     ):
@@ -31,5 +32,6 @@ with TemporaryDirectory() as name:
         sorted(path.name for path in place.glob("*.ipynb")) for place in (folder / "course", CHECKOUT / "notebooks")
     ]
     assert lessons[0] == lessons[1], lessons
+    assert (folder / "course" / "manual" / "glossary.md").is_file()
     assert "dose" in json.loads((folder / "out" / "report" / "summary.json").read_text())["selected"]
 print(f"fshelpers {fshelpers.__version__} works where it is installed.")

@@ -1,6 +1,6 @@
 """Something that earns a mark: how its random cases are drawn, and what counts as right."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -55,6 +55,11 @@ def find_exercise(number: str) -> Exercise:
 def stated_answer(accepts: Accepts) -> Exercise:
     """A question whose answer is a letter or a number, and no function."""
     return Exercise(lambda rng: (), accepts, trial=trials.read, n_cases=1)
+
+
+def verdict_on(found: float, verdicts: Mapping[float, str | None], otherwise: str) -> str | None:
+    """For a hint: what to say about the number that an answer gave on a small example. None means that it is right."""
+    return next((verdict for value, verdict in verdicts.items() if np.isclose(found, value)), otherwise)
 
 
 def close(found: Any, expected: Any) -> bool:

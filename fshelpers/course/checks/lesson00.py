@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from fshelpers.course.exercise import Case, Exercise, close_to
+from fshelpers.course.exercise import Case, Exercise, close_to, verdict_on
 
 
 def hint_2(answer: Callable[..., Any]) -> str | None:
@@ -21,7 +21,7 @@ def hint_2(answer: Callable[..., Any]) -> str | None:
         1.5 / 12: "The positive row should have the higher score. You have counted the reverse.",
     }
     otherwise = "Compare every positive score with every negative one: 3 and 4 scores make 12 pairs."
-    return next((verdict for value, verdict in verdicts.items() if np.isclose(found, value)), otherwise)
+    return verdict_on(found, verdicts, otherwise)
 
 
 def _scores(rng: np.random.Generator) -> Case:

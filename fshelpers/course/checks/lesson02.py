@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import entropy, hypergeom
 
 from fshelpers.course import trials
-from fshelpers.course.exercise import Case, Exercise, close_to
+from fshelpers.course.exercise import Case, Exercise, close_to, verdict_on
 
 SHUFFLES = (1500, 40)  # for the two features: enough to tell a mean from a median, at six standard errors
 
@@ -27,7 +27,7 @@ def hint_2(answer: Callable[..., Any]) -> str | None:
     if np.isclose(found, 0.75 * within) and np.isclose(answer(y, y), 0):
         return None
     general = "Take the entropy of y among the rows with each value of x, and average with those rows' shares."
-    return next((hint for value, hint in slips.items() if np.isclose(found, value)), general)
+    return verdict_on(found, slips, general)
 
 
 def hint_3(answer: Callable[..., Any]) -> str | None:

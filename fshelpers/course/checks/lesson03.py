@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fshelpers.course.exercise import Case, Exercise, close_to, equal_to
+from fshelpers.course.exercise import Case, Exercise, close_to, equal_to, verdict_on
 
 NAMES = list("abcde")
 RELEVANCE = pd.Series([0.9, 0.8, 0.7, 0.3, 0.6], NAMES)
@@ -67,7 +67,7 @@ def hint_2(answer: Callable[..., Any]) -> str | None:
         2.4 - 7.4: "D and R are means, not sums.",
     }
     general = "D is the mean of relevance[chosen], and R is the mean of all the cells of shared.loc[chosen, chosen]."
-    return next((hint for value, hint in slips.items() if np.isclose(found[0], value)), general)
+    return verdict_on(found[0], slips, general)
 
 
 def hint_3(answer: Callable[..., Any]) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fshelpers.course.exercise import Case, Exercise, close_to
+from fshelpers.course.exercise import Case, Exercise, close_to, verdict_on
 
 
 def hint_2(answer: Callable[..., Any]) -> str | None:
@@ -42,7 +42,7 @@ def hint_3(answer: Callable[..., Any]) -> str | None:
         4.5 / 6: "Keep the censored rows. One that outlived an event is comparable with it.",
     }
     otherwise = "Among the pairs whose shorter time ended in the event, take the share in which it has the higher risk."
-    return next((verdict for value, verdict in verdicts.items() if np.isclose(found, value)), otherwise)
+    return verdict_on(found, verdicts, otherwise)
 
 
 def _follow_up(rng: np.random.Generator) -> Case:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import pearsonr
 
 from fshelpers.course import trials
-from fshelpers.course.exercise import Case, Exercise, close, close_to
+from fshelpers.course.exercise import Case, Exercise, close, close_to, verdict_on
 
 
 def hint_1(answer: Callable[..., Any]) -> str | None:
@@ -50,7 +50,7 @@ def hint_3(answer: Callable[..., Any]) -> str | None:
         0.25 * 6 + 0.75 * 18: "The lasso adds up absolute values.",
     }
     otherwise = "Add `mix` times the sum of the absolute weights, and `1 - mix` times the sum of the rows' lengths."
-    return next((verdict for value, verdict in verdicts.items() if np.isclose(found, value)), otherwise)
+    return verdict_on(found, verdicts, otherwise)
 
 
 def _correlated_features(rng: np.random.Generator) -> Case:

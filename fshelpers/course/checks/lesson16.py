@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fshelpers.course.exercise import Case, Exercise, close_to
+from fshelpers.course.exercise import Case, Exercise, close_to, verdict_on
 
 
 def hint_1(answer: Callable[..., Any]) -> str | None:
@@ -23,7 +23,7 @@ def hint_1(answer: Callable[..., Any]) -> str | None:
         2: "Divide the count by the number of test rows.",
     }
     otherwise = "For each test row, ask whether some training row has the same values. Return the share that do."
-    return next((verdict for value, verdict in verdicts.items() if np.isclose(found, value)), otherwise)
+    return verdict_on(found, verdicts, otherwise)
 
 
 def _training_and_test_rows(rng: np.random.Generator) -> Case:
