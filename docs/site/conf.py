@@ -21,7 +21,7 @@ project = html_title = "fshelpers"
 release = fshelpers.__version__
 extensions = ["myst_nb", *(f"sphinx.ext.{name}" for name in ("autodoc", "autosummary", "mathjax", "napoleon"))]
 extensions += ["sphinx-mathjax-offline"]
-templates_path = ["templates"]
+templates_path = [str(Path(__file__).with_name("templates"))]  # autosummary would look for it among the sources
 
 root_doc = "README"
 include_patterns = ["*.md", "data", "data/README.md", "docs", "docs/**", "notebooks", "notebooks/[0-9]*.ipynb"]

@@ -97,9 +97,10 @@ def read_figure(function: Callable[..., Any], sizes: np.ndarray, scores: np.ndar
 
     from fshelpers.course.alt_text import title_of
 
-    with plt.ioff():
-        open_before = set(plt.get_fignums())
+    open_before = set(plt.get_fignums())
+    try:
         figure = function(sizes, scores)
+    finally:
         for number in set(plt.get_fignums()) - open_before:
             plt.close(number)
     if not isinstance(figure, plt.Figure):

@@ -8,7 +8,7 @@ import pytest
 from fshelpers.running import report
 from fshelpers.running.batch import Batch
 from fshelpers.running.cli import main
-from fshelpers.running.grading import Grading, Marked
+from fshelpers.running.grading.table import Grading, Marked
 from fshelpers.running.withholding import without_folders, without_paths
 from tests.running.test_batch import plan, reports, results  # noqa: F401 - a fixture
 
@@ -56,7 +56,7 @@ def test_a_failure_s_files_hold_no_path_or_cell_and_only_they_are_cleared(tmp_pa
 def test_marks_replace_only_marks(small_course):
     out = Path("marks.csv")
     for _ in range(2):
-        assert Grading(small_course, out, 1).write([Marked("a.ipynb")]) == out
+        assert Grading(small_course, out, 1, trust=True).write([Marked("a.ipynb")]) == out
     for text in ("name,mark\n", out.read_text(encoding="utf-8").replace("problem", "problem,comment")):
         out.write_text(text, encoding="utf-8")
         with pytest.raises(ValueError, match="marks.csv.*--out"):
