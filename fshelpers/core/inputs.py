@@ -66,4 +66,6 @@ def _length(part: Any) -> int:
 def _header(names: pd.Index, named: bool) -> Any:
     """A stand-in for X with its columns alone. scikit-learn accepts only names that are distinct strings."""
     row = np.zeros((1, len(names)))
-    return pd.DataFrame(row, columns=names) if named and names.is_unique and names.inferred_type == "string" else row
+    if not (named and names.is_unique and names.inferred_type == "string"):
+        return row
+    return pd.DataFrame(row, columns=names.astype(object))  # scikit-learn walks the names, which is slow in Arrow

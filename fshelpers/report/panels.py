@@ -15,10 +15,12 @@ MOST_BUDGETS = 7
 RISK = 0.05  # shared among the larger panels
 
 
-def panels_to_score(found: SearchResult) -> list[Panel]:
-    """Every size to show, if costs are known some budgets, the learning curve, and the best plain model."""
-    panels = [*(Panel(size) for size in found.sizes), *(Panel(budget=budget) for budget in _budgets(found))]
-    panels += [Panel(share=share) for share in SHARES]
+def panels_to_score(found: SearchResult, in_full: bool) -> list[Panel]:
+    """Every size to show. `in_full`, also some budgets if costs are known, the learning curve and the plain model."""
+    panels = [Panel(size) for size in found.sizes]
+    if not in_full:
+        return panels
+    panels += [*(Panel(budget=budget) for budget in _budgets(found)), *(Panel(share=share) for share in SHARES)]
     return panels if found.plain_family is None else [*panels, Panel(family=found.plain_family)]
 
 

@@ -122,7 +122,7 @@ def _answer(
     without = None
     if len(others.table.names) > len(others.adjust):
         tell("Repeating the study without the features that may be leakage")
-        rest = validate(others, choose(others, plan, n_jobs), plan, n_jobs, importances=False)
+        rest = validate(others, choose(others, plan, n_jobs), plan, n_jobs, in_full=False)
         without = WithoutSuspects(suspects.names, rest.verdict, rest.selected, score_in(rest.scores, SELECTION))
     if validation.verdict.has_model and (without is None or not without.verdict.has_model):
         validation = replace(validation, verdict=replace(validation.verdict, confirmed=False, may_be_leakage=True))

@@ -71,16 +71,17 @@ def choose(design: Design, plan: Plan, n_jobs: int | None) -> SearchResult:
     return plan.selector_for(design).set_params(n_jobs=n_jobs).search_design(design)
 
 
-def validate(
-    design: Design, found: SearchResult, plan: Plan, n_jobs: int | None, importances: bool = True
-) -> Validation:
-    """Repeat the search in each outer fold, judge it, and let the panels' nested scores settle the size."""
+def validate(design: Design, found: SearchResult, plan: Plan, n_jobs: int | None, in_full: bool = True) -> Validation:
+    """Repeat the search in each outer fold, judge it, and let the panels' nested scores settle the size.
+
+    Unless `in_full`, only the verdict, the features and their score are worked out.
+    """
     selector = plan.selector_for(design)
     settings = selector.search_settings
     outer = OuterFolds.draw(design, settings.scoring, plan.n_folds, plan.n_repeats, settings.random_state)
     has_signal = found.verdict != "no_signal"
-    wanted = panels_to_score(found) if has_signal else []
-    evaluation = evaluate_on(outer, {SELECTION: selector}, {}, importances, n_jobs, wanted, plan.use)
+    wanted = panels_to_score(found, in_full) if has_signal else []
+    evaluation = evaluate_on(outer, {SELECTION: selector}, {}, in_full, n_jobs, wanted, plan.use)
     chosen = evaluation.chosen[SELECTION].drop(columns=design.table.names[list(design.adjust)])
     evidence, gain = gather_evidence(design, evaluation, chosen)
     verdict = decide(found.verdict, evidence)
@@ -89,7 +90,7 @@ def validate(
     if not verdict.has_model:
         return validation
     if not has_signal:  # the folds surely found what the one choice on all rows missed
-        return validate(design, found.resized(_usual_size(found, chosen)), plan, n_jobs, importances)
+        return validate(design, found.resized(_usual_size(found, chosen)), plan, n_jobs, in_full)
     panels = panel_table(found, evaluation)
     found = found.resized(panels.loc[panels["recommended"], "size"].item()).with_roles(design)
     return replace(validation, found=found, verdict=decide(found.verdict, evidence), panels=panels)
