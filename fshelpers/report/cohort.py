@@ -15,7 +15,7 @@ from fshelpers.evaluation.use import Use
 from fshelpers.models.gain import blocks_of_time
 from fshelpers.report.cohort_rows import overlap, read_cohort, without_rows
 from fshelpers.report.data_checks.trap import Trap, flag, trap_on
-from fshelpers.report.findings import Cohort
+from fshelpers.report.findings import AS_INDEPENDENT, Cohort
 from fshelpers.report.horizon_tables import cohort_risks
 from fshelpers.report.model import Model
 from fshelpers.report.participants import participant_table
@@ -83,7 +83,7 @@ def _score(
         tables["cohort_calibration_fit"] = presenter.calibration_table(scored, own_target, Use(horizon=model.horizon))
     notes = [*rows.notes, *model.describe(model.surprises(rows))]
     if question.groups is not None and question.groups not in rows.identifiers:
-        notes.append(f"It has no column {question.groups!r}, so the interval treats its rows as independent.")
+        notes.append(f"It has no column {question.groups!r}, so the interval {AS_INDEPENDENT}.")
     if question.time is not None:
         notes.append("Its rows are in time order, so the interval comes from resampling whole blocks of them.")
     name = Path(question.test).name if is_path(question.test) else "the test table"

@@ -7,6 +7,7 @@ import pandas as pd
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.verdict import Score, Verdict
 
+AS_INDEPENDENT = "treats its rows as independent"
 SELECTION = "the selection"
 ALTERNATIVES = [
     *("feature", "substitute", "score", "change", "standard_error", "as_good"),
@@ -64,6 +65,13 @@ class Setting:
     halves: int = 0
     units: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def independent_units(self) -> str:
+        """What a resample keeps whole, in words."""
+        if self.time or self.folds_in_order:
+            return "blocks of time"
+        return "groups of rows" if self.groups or self.folds_by_cluster else "rows"
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -74,6 +82,16 @@ class Cohort:
     score: Score
     in_units: dict[str, float]
     notes: list[str]
+
+    @property
+    def caveats(self) -> list[str]:
+        """The notes without which the score would mislead."""
+        return [note for note in self.notes if "are not scored" in note or AS_INDEPENDENT in note]
+
+    @property
+    def lacks_subjects(self) -> bool:
+        """Whether its intervals may be too narrow, since it does not say which rows are of one subject."""
+        return any(AS_INDEPENDENT in note for note in self.notes)
 
     @property
     def covariates(self) -> Score | None:

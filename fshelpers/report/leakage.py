@@ -73,6 +73,7 @@ class Suspects:
             )
         return (
             f"{is_it} {self.shown} measured before the outcome is known? The target can be read from {it} almost "
-            "without fault. A real measurement can be that good, so this was allowed. Confirm that with keep (--keep). "
-            "What follows from the outcome is leakage: leave that out with drop (--drop)."
+            "without fault. A real measurement can be that good, so this was allowed. What follows from the "
+            "outcome is leakage: leave that out with drop (--drop). Otherwise keep (--keep) ends this question, and "
+            f"puts {it} in every model."
         )

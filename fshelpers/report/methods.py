@@ -4,7 +4,7 @@ from fshelpers.core.messages import joined, plural, some_of
 from fshelpers.models.metrics import SHARES_OF_RIGHT_ANSWERS
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import exact_percent, price, with_interval
-from fshelpers.report.sentences import baseline, horizon, metric_name, outcome, sample
+from fshelpers.report.sentences import baseline, gain_in_loss, horizon, metric_name, outcome, sample
 from fshelpers.report.sureness import resampling, rows_needed
 
 CHANGES = {
@@ -121,6 +121,8 @@ def _for_reviewers(found: Findings) -> list[str]:
     if found.setting.adjust:
         gain = with_interval(found.gain, found.setting.metric)
         parts.append(f"Its difference from that of the covariates alone, paired by fold, was {gain}.")
+    if lower_loss := gain_in_loss(found):
+        parts.append(f"Row by row, {lower_loss}.")
     if len(tables.get("calibration_fit", ())):
         parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")
     if len(tables.get("subgroups", ())):
@@ -140,17 +142,11 @@ def _safeguards(found: Findings) -> list[str]:
     return list(dict.fromkeys(CHANGES[one.kind].format(some_of(one.columns, 8)) for one in done))
 
 
-def _units(setting: Setting) -> str:
-    if setting.time or setting.folds_in_order:
-        return "blocks of time"
-    return "groups of rows" if setting.groups or setting.folds_by_cluster else "rows"
-
-
 def _wider_intervals(setting: Setting) -> list[str]:
     parts = ["If a fold kept no feature, the upper end is at least that for all features."]
     if setting.metric in SHARES_OF_RIGHT_ANSWERS:
         parts.append("They are at least as wide as Wilson's for the number of rows.")
-    if setting.metric == "r2" and _units(setting) != "rows":
+    if setting.metric == "r2" and setting.independent_units != "rows":
         parts.append("The lower end was taken on the log scale of 1 − R².")
     return parts[::-1]
 
@@ -172,11 +168,12 @@ def _validation(setting: Setting) -> list[str]:
         f"Performance was measured as {metric_name(setting)}{source} by nested cross-validation ({folds}), beside "
         f"a model of all features and {baseline(setting)}.",
         "A missing number got the median, and an indicator if being missing went with the outcome. A missing label was "
-        "a level of its own. Numbers were standardised, and labels became indicators.",
+        "a level of its own; a label or a gap that training had not met got an average of the levels. Numbers were "
+        "standardised, and labels became indicators.",
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
         "selection bias (Ambroise and McLachlan, 2002; Varma and Simon, 2006).",
         "The 95% intervals use the corrected variance for overlapping folds (Nadeau and Bengio, 2003).",
         *_wider_intervals(setting),
         "A gain over the baseline counted as confirmed if the interval of the difference in that score, or in a proper "
-        f"loss on the held-out {_units(setting)}, excluded zero.",
+        f"loss on the held-out {setting.independent_units}, excluded zero.",
     ]

@@ -70,10 +70,12 @@ def _criteria(validation: Validation, use: Use) -> list[dict[str, object]]:
 
 
 def _parameters(design: Design) -> np.ndarray:
-    """By feature: one for a number, and for a category one less than its levels."""
-    levels = design.table.schema.levels
-    counts = [max(len(levels[place]) - 1, 1) if place in levels else 1 for place in range(len(design.table.names))]
-    return np.array(counts) * design.table.varies
+    """By feature: one for a number, and for a category one less than its codes, of which missing is one."""
+    table = design.table
+    counts = table.varies.astype(np.intp)
+    for position in table.schema.levels:
+        counts[position] = len(np.unique(table.values[:, position])) - 1
+    return counts
 
 
 def _mean_losses(design: Design, folds: list[HeldOut]) -> tuple[float, float]:

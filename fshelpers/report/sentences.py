@@ -153,7 +153,10 @@ def hazards(found: Findings) -> str:
         )
     if any(trap.kind == "proportional_hazards" for trap in found.traps):
         return ""
-    return "No kept feature's hazard ratio was shown to change with time, by a test of the Schoenfeld residuals."
+    return (
+        "No kept feature's hazard ratio was shown to change with time, by a test of the Schoenfeld residuals that "
+        "allows for the number of features."
+    )
 
 
 def plain_model(found: Findings) -> str:
@@ -185,16 +188,20 @@ def sensitivity(found: Findings) -> str:
 
 
 def evidence(found: Findings) -> str:
-    """The gain on held-out rows, where the score's own difference from the baseline does not show it."""
+    """What confirms a gain that the score alone leaves in doubt."""
+    if not (lower_loss := gain_in_loss(found)):
+        return ""
+    return f"The folds' scores leave a gain in doubt. A second measure is always checked too, row by row: {lower_loss}."
+
+
+def gain_in_loss(found: Findings) -> str:
+    """The gain on held-out rows as a clause, where the score's own difference from the baseline does not show it."""
     facts, setting = found.in_units, found.setting
     if not found.verdict.confirmed or found.scores.loc[SELECTION, "vs_guessing_low"] > 0 or "gain" not in facts:
         return ""
     loss = PRESENTERS[setting.task].loss
     gain, low, high = (percent(facts[key]) for key in ("gain", "gain_low", "gain_high"))
-    return (
-        f"The folds' scores leave a gain in doubt. A second measure is always checked too, row by row: the {loss} is "
-        f"{gain} lower than for {baseline(setting)} (95% interval {low} to {high})."
-    )
+    return f"the {loss} is {gain} lower than for {baseline(setting)} (95% interval {low} to {high})"
 
 
 def unused(found: Findings) -> str:
@@ -236,12 +243,14 @@ def comparison(found: Findings) -> str:
     metric = found.setting.metric
     gain, *ends = (as_shown(value, metric) for value in score_in(found.scores, SELECTION, "vs_all"))
     low, high = (in_metric(end, metric) for end in sorted(ends))
-    margin = LOSS_THAT_MATTERS * max(found.scores.loc[[SELECTION, ALL_COLUMNS], "vs_guessing"].max(), 0)
+    gains = found.scores.loc[[SELECTION, ALL_COLUMNS], "vs_guessing"]
+    margin = LOSS_THAT_MATTERS * max(gains.max(), 0)
+    whose = "all features" if gains[ALL_COLUMNS] > gains[SELECTION] else "the kept features"
     meaning = COMPARISONS[found.verdict.against_all].format(
-        f"{in_metric(margin, metric)}, a tenth of the improvement over the baseline"
+        f"{in_metric(margin, metric)}, a tenth of what {whose} gain over the baseline"
     )
     return (
-        f"Against all features, the whole procedure changes {the(metric_label(metric))} by {in_metric(gain, metric)} "
+        f"Against all features, the search changes {the(metric_label(metric))} by {in_metric(gain, metric)} "
         f"(95% interval {low} to {high}), which {meaning}. In the figure each size has its own score, which may differ."
     )
 
@@ -261,14 +270,14 @@ def best_panel(found: Findings) -> str:
 
 
 def procedure(found: Findings) -> str:
-    """The score of the whole search, apart from those of the panels."""
+    """The score of the search, apart from those of the panels."""
     if not found.panels_are_nested_by_size:
-        return "The highlighted row has the score of the whole procedure, in which each fold also chose its size."
+        return "The highlighted row has the score of the search, in which each fold also chose its size."
     size = found.scores.loc[SELECTION, "size"] - len(found.setting.adjust)
     return (
-        f"The whole procedure, in which each fold also chose its size ({size:,.1f} features on average), scored "
-        f"{score_text(found.score().score, found.setting.metric)}. That is the score to expect, since the best row "
-        "is partly luck."
+        f"The search, in which each fold also chose its size ({size:,.1f} features on average), scored "
+        f"{score_text(found.score().score, found.setting.metric)}. That is the score to expect, since picking the "
+        "best row of this table would add luck."
     )
 
 
@@ -318,7 +327,7 @@ def tiles_meaning(found: Findings) -> str:
     dummy = f"The dummy baseline uses no feature: it {PRESENTERS[setting.task].dummy}."
     covariates = f"Every model here has what is known anyway, the covariates: {joined(setting.adjust)}."
     return (
-        "Cross-validated means that the whole search was repeated in “folds”, each time without some rows, and scored "
+        "Cross-validated means that the search was repeated in “folds”, each time without some rows, and scored "
         f"on those held-out rows. {_other_sizes(found)}{_borrowed_end(found)}"
         f"{covariates if setting.adjust else dummy} Other terms are explained at the end."
     )
@@ -368,7 +377,7 @@ def second_cohort(found: Findings) -> str:
             f". There the covariates alone score {with_interval(test.covariates, setting.metric)}, so with the "
             f"features {_change(test.gain, setting)}"
         )
-    return " ".join([f"{text}.", *(note for note in test.notes if "are not scored" in note)])
+    return " ".join([f"{text}.", *test.caveats])
 
 
 def without_suspects(found: Findings) -> str:

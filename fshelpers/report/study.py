@@ -47,7 +47,7 @@ OFTEN = 0.3
 EVIDENCE = ["q_related", "q_adds", "substitutes", "q_cluster"]  # a covariate is not tested
 TABLE_RULE = (
     "On all rows, the nested score of each size had the last word: a smaller set was preferred if it did as well by "
-    "that rule, and a larger one only if it was surely better. The folds did not repeat this last step."
+    "that rule, and a larger one only if it was surely better. This check followed the search, and no fold repeated it."
 )
 
 

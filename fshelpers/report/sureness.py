@@ -29,10 +29,10 @@ def resamples(setting: Setting) -> str:
 def resampling(setting: Setting) -> str:
     """What those were."""
     if not setting.halves:
-        return f"The whole choice was repeated in {setting.folds} folds."
+        return f"The search was repeated in {setting.folds} folds."
     return (
-        f"The choice was repeated in {resamples(setting)}: in full on the training rows of {setting.folds} folds, and "
-        f"at the kept size on {setting.halves} random halves of the rows."
+        f"The choice was repeated in {resamples(setting)}: by the search on the training rows of {setting.folds} "
+        f"folds, and at the kept size on {setting.halves} random halves of the {setting.independent_units}."
     )
 
 
@@ -81,7 +81,10 @@ def cohort_calibration(found: Findings) -> str:
     for row in found.tables.get("cohort_calibration_fit", pd.DataFrame()).itertuples():
         ideal, below, above = (1, "extreme", "timid") if row.measure == "slope" else (0, "high", "low")
         faults += [f"too {below}"] * (row.high < ideal) + [f"too {above}"] * (row.low > ideal)
-    return f"For the second cohort, the predictions are {joined(faults)} on the whole." if faults else ""
+    if not faults or found.test is None:
+        return ""
+    verb = "may be" if found.test.lacks_subjects else "are"
+    return f"For the second cohort, the predictions {verb} {joined(faults)} on the whole."
 
 
 def sample_size_rows(found: Findings, kind: str) -> pd.DataFrame:

@@ -1,3 +1,4 @@
+import re
 from unittest.mock import patch
 
 import numpy as np
@@ -27,6 +28,10 @@ def quick_study(source, target=-1, **options):
     """The q-values have tests of their own, so their sampler takes few steps here."""
     with patch("fshelpers.evaluation.effects.api.MOST_STEPS", 200):
         return fs.study(source, target, **{"quick": True, "model": "linear", "n_jobs": 1} | options)
+
+
+def text_of(study):
+    return re.sub(r"\s+", " ", re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", study._repr_html_()))
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ import fshelpers as fs
 from fshelpers.evaluation import halves
 from fshelpers.report.page.checklist import checklist
 from fshelpers.running.cli import main
-from tests.report.conftest import make_trial, quick_study
+from tests.report.conftest import make_trial, quick_study, text_of
 
 
 def centres(rows=600, seed=0):
@@ -34,10 +34,6 @@ def batches(seed=0, name="batch", labels=("run1", "run2"), agreement=0.85, shift
     table = pd.DataFrame(rng.normal(size=(200, 5)) + shift * batch[:, None]).add_prefix("x")
     table["x0"] += effect * y
     return table.assign(**{name: np.array(labels)[batch * 1]}, y=np.where(y, "case", "control"))
-
-
-def text_of(study):
-    return re.sub(r"\s+", " ", re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", study._repr_html_()))
 
 
 @pytest.fixture(scope="module")

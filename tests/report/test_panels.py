@@ -49,7 +49,7 @@ def test_each_row_is_nested_at_its_size_and_no_smaller_one_beats_the_recommended
     by_fold = study.evaluation._panel_scores.groupby("size")["score"].mean()
     assert panels["score"].tolist() == pytest.approx(by_fold.tolist())
     assert panels["score"].loc[: len(study.selected)].idxmax() == len(study.selected)
-    assert "The whole procedure" in study._repr_html_()
+    assert "The search, in which each fold also chose its size" in study._repr_html_()
 
 
 def test_a_row_scores_as_a_selector_that_is_held_to_that_size(free):

@@ -1,9 +1,11 @@
 """The sampler's fast paths beside plain sums over every model."""
 
 from itertools import combinations
+from math import comb
 
 import numpy as np
 import pytest
+from scipy.stats import betabinom
 
 from fshelpers.core.design import Design
 from fshelpers.core.table import as_table
@@ -35,7 +37,9 @@ def plain_posterior(problem, terms):
     g = ROWS / y.shape[1]
     fitted = X @ np.linalg.lstsq(X, y)[0]
     factor = (1 + g) ** (-len(terms) * y.shape[1] / 2) * np.linalg.det(y.T @ (y - g / (1 + g) * fitted)) ** (-ROWS / 2)
-    return factor * WEIGHTS[terms].prod() * [1, 1 / 5, 1 / 10, 1 / 10][len(set(OWNERS[terms].ravel()) - {3})]
+    size = len(set(OWNERS[terms].ravel()) - {3})
+    prior = betabinom(3, 1, 3 / 2)
+    return factor * WEIGHTS[terms].prod() * prior.pmf(size) / comb(3, size) / prior.pmf(0)
 
 
 @pytest.mark.parametrize("outputs", [1, 2])

@@ -52,15 +52,16 @@ def _unnamed_entry(data: Dataset, target: Survival) -> list[Trap]:
         before = np.searchsorted(ends, known) / len(ends)
         if before.mean() >= LEAST_OVERLAP and np.prod(1 - before) < CHANCE:
             asks = before.mean() >= EVIDENT_OVERLAP or bool(NAMED_AS_ENTRY.search(str(name)))
-            message = _question_on_entry(str(name), str(reading_of(data).target))
+            message = _question_on_entry(str(name), str(reading_of(data).target), asks)
             traps.append(Trap("survival" if asks else "late_entry", (str(name),), message, mild=not asks))
     return traps
 
 
-def _question_on_entry(name: str, time: str) -> str:
+def _question_on_entry(name: str, time: str, needs_answer: bool) -> str:
+    otherwise = f"use {flag('keep', name)}" if needs_answer else "nothing needs to change"
     return (
         f"{name!r} is never later than the follow-up time {time!r}, so it looks like the time at which each row came "
         "under observation. No row can have had the event before that, so as a feature it would seem to predict even "
         f"pure chance. If so, use {flag('entry', name)}. If it was recorded during the follow-up, it is leakage: use "
-        f"{flag('drop', name)}. If it is neither, use {flag('keep', name)}."
+        f"{flag('drop', name)}. If it is neither, {otherwise}."
     )

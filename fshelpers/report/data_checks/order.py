@@ -34,7 +34,7 @@ NAMED_AS_TIME = re.compile(
     r"(t|time|timestamp|date|day|week|month|quarter|year|period|step)([\W_]?(no|nr|index))?", re.I
 )
 BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
-HARM = "Random folds let the model learn from the future and from near copies of a row, so the score is optimistic."
+HARM = "Random folds let the model learn from the future and from near copies of a row, so it may score too well."
 TESTED_LATER = "so every fold was tested on later rows than it was trained on."
 
 

@@ -90,7 +90,7 @@ def _trap(column: pd.Series) -> Trap:
     seen = f"{name!r} has {column.nunique():,} different values in {len(column):,} rows"
     message = (
         f"{seen}. If rows that share one belong to one subject, random folds test on subjects that the model has met, "
-        f"so the score is optimistic. Use {flag('groups', name)}."
+        f"so the score may be optimistic. Use {flag('groups', name)}."
     )
     if column.dropna().duplicated().sum() < FEW_ROWS * len(column) or column.nunique() < LEAST_SUBJECTS:
         return Trap("groups", (name,), message, mild=True)

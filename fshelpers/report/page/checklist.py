@@ -54,7 +54,12 @@ def checklist(found: Findings) -> list[Item]:
         Item(
             "13", "What was done about uneven classes", METHODS if found.setting.class_counts else "", _classes(found)
         ),
-        Item("14", "What was done for fairness", groups, "Nothing was done here but to compare any groups."),
+        Item(
+            "14",
+            "What was done for fairness",
+            groups,
+            f"Nothing was done here{' but to compare groups' if groups else ''}.",
+        ),
         Item("15", "What the model gives, and how any threshold was set", output, no_model),
         Item("16, 20c", "How the second cohort differs", cohorts, one_cohort or "Add its setting and eligibility."),
         Item("17", "Ethical approval and consent"),

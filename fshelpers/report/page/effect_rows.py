@@ -6,12 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from fshelpers.core.messages import some_of
+from fshelpers.evaluation.effects.contrasts import OTHER
 from fshelpers.report.effects import TOO_FEW
 from fshelpers.report.findings import Findings
 from fshelpers.report.numbers import amount, plain_number, with_unit
 
 MOST_ROWS_A_FEATURE = 5
 MOST_OPEN = 40
+MOST_MEMBERS = 3
 
 
 def effect_rows(found: Findings) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
@@ -32,7 +35,7 @@ def _as_text(table: pd.DataFrame, found: Findings) -> list[dict[str, Any]]:
     """A feature's name and q-values stand in the first of its rows only."""
     rows = []
     for row, is_first in zip(table.fillna({"note": ""}).itertuples(), ~table["feature"].duplicated(), strict=True):
-        level = f"{row.level} against {row.reference}" if _is_given(row.level) else _step(row, found)
+        level = _levels(row) if _is_given(row.level) else _step(row, found)
         estimate, low, high = _effect_texts(row)
         shown = {
             "feature": row.feature if is_first else "",
@@ -46,9 +49,18 @@ def _as_text(table: pd.DataFrame, found: Findings) -> list[dict[str, Any]]:
         }
         if is_first and "q_adds" in table:
             shown |= {"related": _q_text(row.q_related), "adds": _q_text(row.q_adds)}
-            shown |= {"cluster": _q_text(row.q_cluster)} if row.q_cluster < row.q_adds else {}
+            if row.q_cluster < row.q_adds:
+                shown |= {
+                    "cluster": _q_text(row.q_cluster),
+                    "members": some_of(getattr(row, "cluster", []), MOST_MEMBERS),
+                }
         rows.append(shown)
     return rows
+
+
+def _levels(row: Any) -> str:
+    """Elsewhere on the page, "(other)" is whatever a figure or a table has no room for."""
+    return " against ".join("the rarest levels" if one == OTHER else str(one) for one in (row.level, row.reference))
 
 
 def _step(row: Any, found: Findings) -> str:

@@ -8,14 +8,15 @@ import numpy as np
 from fshelpers.selection.conditional.kernels import LEAST_NEW, add_outer, cumulative_odds
 
 MOST_CACHED_CELLS = 16_000_000
+EXPECTED_FEATURES = 2
 
 
 @dataclass
 class BayesianRegression:
     """Least squares with Zellner's g-prior on the coefficients, and a prior on which features are in.
 
-    The number of features has a beta-binomial prior that expects one, so a feature's penalty grows with the number
-    on offer. That is what corrects for the many tests.
+    The number of features has a beta-binomial prior that expects about two, so a feature's penalty grows with the
+    number on offer. That is what corrects for the many tests.
 
     Attributes
     ----------
@@ -92,7 +93,7 @@ class BayesianRegression:
 
     def feature_price(self, size: int) -> float:
         """The log prior odds of adding a given feature to a model that has `size` of them."""
-        return math.log((size + 1) / max(2 * self.features - size - 1, 1))
+        return math.log((size + 1) / max(self.features * (1 + 1 / EXPECTED_FEATURES) - size - 1, 1))
 
 
 class LinearModel:

@@ -1,0 +1,62 @@
+"""Places at which one part of a page could contradict another."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.report.conftest import make_trial, quick_study, text_of
+
+
+def visits(seed, shift=0.0):
+    """Forty subjects of five rows. A ward has three common labels, ten rare ones, and gaps."""
+    rng = np.random.default_rng(seed)
+    wards = rng.permutation([*["East", "West", "North"] * 60, *"abcdefghij", *[None] * 10])
+    table = pd.DataFrame({"subject": np.arange(200) // 5 + 1000 * seed, "ward": wards})
+    table = table.assign(dose=rng.normal(size=200), noise=rng.normal(size=200), more_noise=rng.normal(size=200))
+    return table.assign(level=table["dose"] + 2 * (wards == "East") + 0.4 * rng.normal(size=200) + shift)
+
+
+@pytest.fixture(scope="module")
+def without_subjects():
+    return quick_study(visits(0), groups="subject", test=visits(1, shift=1.0).drop(columns="subject"))
+
+
+def test_a_cohort_without_its_subjects_gets_no_sure_claim_and_the_caveat_on_the_first_screen(without_subjects):
+    unsure = " ".join(without_subjects.summary["in_brief"])
+    assert "may be too low" in unsure and "treats its rows as independent" in unsure
+    sure = " ".join(quick_study(visits(0), groups="subject", test=visits(1, shift=1.0)).summary["in_brief"])
+    assert "are too low" in sure and "treats its rows as independent" not in sure
+
+
+def test_the_halves_are_called_what_they_are(without_subjects, patients):
+    assert "random halves of the groups of rows" in text_of(without_subjects)
+    assert "random halves of the rows" in text_of(patients)
+
+
+def test_the_parameters_follow_the_rule_under_their_table(without_subjects):
+    parameters = without_subjects.sample_size.groupby("kind")["parameters"].first()
+    assert parameters["all candidates"] == 3 + 4 and parameters["kept features"] == 1 + 4
+    assert "the rarest levels against" in text_of(without_subjects)
+
+
+def test_each_score_without_a_feature_is_given_as_such(without_subjects):
+    scores = without_subjects.alternatives.set_index("feature")["score"]
+    first, second = scores.index
+    assert f"Without {first} it scores {scores[first]:.3f}; without {second}, {scores[second]:.3f}." in text_of(
+        without_subjects
+    )
+
+
+def test_related_means_beyond_the_covariates_and_only_groups_are_said_to_be_compared(patients):
+    adjusted, plain = text_of(quick_study(make_trial(), adjust="dose", by="ward")), text_of(patients)
+    assert "related to the target beyond the covariates" in adjusted and "related to the target at all" in plain
+    assert "but to compare groups" in adjusted and "compare groups" not in plain
+
+
+def test_a_cluster_names_its_members():
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=150)
+    table = pd.DataFrame({"left": signal, "right": signal + 0.01 * rng.normal(size=150), "noise": rng.normal(size=150)})
+    study = quick_study(table.assign(y=signal + rng.normal(size=150)))
+    (other,) = {"left", "right"} - set(study.selected)
+    assert f"in a cluster with {other}" in text_of(study)
