@@ -74,6 +74,6 @@ class Suspects:
         return (
             f"{is_it} {self.shown} measured before the outcome is known? The target can be read from {it} almost "
             "without fault. A real measurement can be that good, so this was allowed. What follows from the "
-            "outcome is leakage: leave that out with drop (--drop). Otherwise keep (--keep) ends this question, and "
-            f"puts {it} in every model."
+            "outcome is leakage: leave that out with drop (--drop). Name a real measurement with keep (--keep), "
+            "which ends this warning and forces the feature into every model."
         )

@@ -99,13 +99,16 @@ def _use(found: Findings) -> list[str]:
     setting, parts = found.setting, []
     if setting.entry is not None:
         parts.append(f"Each row entered the risk set at {setting.entry}.")
+    if "decision" in found.tables:
+        parts.append("The decision rule's rates have Wilson's intervals.")
     if "decision" in found.tables and setting.rule in ("top", "sensitivity"):
         parts.append("The decision threshold was set on the training rows, and afresh in each outer fold.")
     if setting.prevalence is not None:
         parts.append(f"The log-odds were shifted to a prevalence of {exact_percent(setting.prevalence)}.")
     if "coverage" in found.tables:
         parts.append(
-            "Prediction intervals are conformal, from errors in inner cross-validation over their expected size."
+            "Prediction intervals are conformal, from errors in inner cross-validation over their expected size. "
+            "Their coverage has Wilson's interval."
         )
     if "at_horizon" in found.tables:
         causes = ", with cause-specific hazards for the competing events" if setting.competing else ""
@@ -122,15 +125,14 @@ def _for_reviewers(found: Findings) -> list[str]:
         gain = with_interval(found.gain, found.setting.metric)
         parts.append(f"Its difference from that of the covariates alone, paired by fold, was {gain}.")
     if lower_loss := gain_in_loss(found):
-        parts.append(f"Row by row, {lower_loss}.")
+        parts.append(f"On the held-out {found.setting.independent_units}, {lower_loss}.")
     if len(tables.get("calibration_fit", ())):
         parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")
     if len(tables.get("subgroups", ())):
         unmet = tables["subgroups"].reindex(columns=["column", "left_out"]).dropna()["column"].unique()
         left_out = f", and each group of {joined(unmet)} was also left out in turn" if len(unmet) else ""
-        parts.append(
-            f"The held-out predictions were scored by {joined(tables['subgroups']['column'].unique())}{left_out}."
-        )
+        columns = joined(tables["subgroups"]["column"].unique())
+        parts.append(f"The held-out predictions were scored by {columns}, with bootstrap intervals{left_out}.")
     if (needed := rows_needed(found)) is not None:
         parts.append(f"A regression of all candidates would need {needed:,} rows (Riley et al., 2019).")
     return parts
@@ -172,7 +174,8 @@ def _validation(setting: Setting) -> list[str]:
         "standardised, and labels became indicators.",
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
         "selection bias (Ambroise and McLachlan, 2002; Varma and Simon, 2006).",
-        "The 95% intervals use the corrected variance for overlapping folds (Nadeau and Bengio, 2003).",
+        "The 95% intervals of the nested scores use the corrected variance for overlapping folds (Nadeau and Bengio, "
+        "2003).",
         *_wider_intervals(setting),
         "A gain over the baseline counted as confirmed if the interval of the difference in that score, or in a proper "
         f"loss on the held-out {setting.independent_units}, excluded zero.",

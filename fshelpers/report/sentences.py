@@ -191,7 +191,7 @@ def evidence(found: Findings) -> str:
     """What confirms a gain that the score alone leaves in doubt."""
     if not (lower_loss := gain_in_loss(found)):
         return ""
-    return f"The folds' scores leave a gain in doubt. A second measure is always checked too, row by row: {lower_loss}."
+    return f"The folds' scores leave a gain in doubt. A second measure is always checked too: {lower_loss}."
 
 
 def gain_in_loss(found: Findings) -> str:
@@ -245,9 +245,9 @@ def comparison(found: Findings) -> str:
     low, high = (in_metric(end, metric) for end in sorted(ends))
     gains = found.scores.loc[[SELECTION, ALL_COLUMNS], "vs_guessing"]
     margin = LOSS_THAT_MATTERS * max(gains.max(), 0)
-    whose = "all features" if gains[ALL_COLUMNS] > gains[SELECTION] else "the kept features"
+    whose = "all features gain" if gains[ALL_COLUMNS] > gains[SELECTION] else "the search gains"
     meaning = COMPARISONS[found.verdict.against_all].format(
-        f"{in_metric(margin, metric)}, a tenth of what {whose} gain over the baseline"
+        f"{in_metric(margin, metric)}, a tenth of what {whose} over the baseline"
     )
     return (
         f"Against all features, the search changes {the(metric_label(metric))} by {in_metric(gain, metric)} "
@@ -264,7 +264,7 @@ def best_panel(found: Findings) -> str:
     best, size = panels.loc[panels["score"].idxmax()], kept["size"].iloc[0]
     lead = in_metric(best["score"] - kept["score"].iloc[0], metric)
     if best["size"] == size:
-        return "No other size scored better."
+        return f"No other size{'' if found.setting.max_features is None else ' within the limit'} scored better."
     why = "chance, or too little to justify the added features" if best["size"] > size else "at a higher cost"
     return f"The panel of {best['size']:,} scored {lead} better than the kept one of {size:,}, but that may be {why}."
 

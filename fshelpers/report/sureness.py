@@ -143,7 +143,7 @@ def criteria(found: Findings) -> str:
             "features, their effects and each single prediction are less sure."
         )
     if setting.subjects is not None or setting.time or setting.folds_in_order or setting.folds_by_cluster:
-        judgement += " The rows of this table are not independent, and so count for less."
+        judgement += " This sample's rows are not independent, and so count for less."
     return (
         f"{sample} By the criteria of Riley et al. (2019), and for {basis}, a regression of all candidates needs "
         f"{needed:,} independent rows. {judgement}"

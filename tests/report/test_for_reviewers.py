@@ -1,6 +1,7 @@
 """What a reviewer asks: does it add, are the rows enough, does it hold everywhere, and how sure is it?"""
 
 import re
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -191,8 +192,8 @@ def without_dose(validate):
         validation = validate(*arguments, **more)
         validation.chosen["dose"] = False
         drops = validation.evaluation.importances
-        drops.drop(drops.index[drops["feature"] == "dose"], inplace=True)
-        return validation
+        evaluation = replace(validation.evaluation, importances=drops[drops["feature"] != "dose"])
+        return replace(validation, evaluation=evaluation)
 
     return patch("fshelpers.report.study.validate", validated)
 

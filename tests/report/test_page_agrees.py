@@ -53,6 +53,11 @@ def test_related_means_beyond_the_covariates_and_only_groups_are_said_to_be_comp
     assert "but to compare groups" in adjusted and "compare groups" not in plain
 
 
+def test_the_methods_name_each_kind_of_interval(without_subjects, patients):
+    assert "Their coverage has Wilson" in text_of(without_subjects)
+    assert "rates have Wilson" in text_of(patients) and "with bootstrap intervals" not in text_of(patients)
+
+
 def test_a_cluster_names_its_members():
     rng = np.random.default_rng(0)
     signal = rng.normal(size=150)
