@@ -75,5 +75,6 @@ class Suspects:
             f"{is_it} {self.shown} measured before the outcome is known? The target can be read from {it} almost "
             "without fault. A real measurement can be that good, so this was allowed. What follows from the "
             "outcome is leakage: leave that out with drop (--drop). Name a real measurement with keep (--keep), "
-            "which ends this warning and forces the feature into every model."
+            "which ends this warning and forces the feature into every model. The cross-validated score is then too "
+            "high, unless you would have named the feature without seeing these rows."
         )

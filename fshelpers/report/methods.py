@@ -59,6 +59,8 @@ def methods_paragraph(found: Findings) -> str:
             f"The final model was scored once on {plural(found.test.rows, 'row')} of a second cohort, with a bootstrap "
             f"interval (Efron and Tibshirani, 1993): {with_interval(found.test.score, setting.metric)}."
         )
+    if setting.task == "classify" and (found.test is not None or len(found.tables.get("subgroups", ()))):
+        parts.append("The bootstrap interval of an accuracy, or of a perfect score, is at least as wide as Wilson's.")
     versions = setting.versions
     parts.append(
         f"The analysis used fshelpers {versions.get('fshelpers')} and scikit-learn {versions.get('scikit-learn')} "
@@ -97,10 +99,12 @@ def _choice(found: Findings) -> list[str]:
 
 def _use(found: Findings) -> list[str]:
     setting, parts = found.setting, []
+    are_plain = setting.independent_units == "rows" and setting.weights is None
+    effective = "" if are_plain else ", for the effective number of rows"
     if setting.entry is not None:
         parts.append(f"Each row entered the risk set at {setting.entry}.")
     if "decision" in found.tables:
-        parts.append("The decision rule's rates have Wilson's intervals.")
+        parts.append(f"The decision rule's rates have Wilson's intervals{effective}.")
     if "decision" in found.tables and setting.rule in ("top", "sensitivity"):
         parts.append("The decision threshold was set on the training rows, and afresh in each outer fold.")
     if setting.prevalence is not None:
@@ -108,7 +112,7 @@ def _use(found: Findings) -> list[str]:
     if "coverage" in found.tables:
         parts.append(
             "Prediction intervals are conformal, from errors in inner cross-validation over their expected size. "
-            "Their coverage has Wilson's interval."
+            f"Their coverage has Wilson's interval{effective}."
         )
     if "at_horizon" in found.tables:
         causes = ", with cause-specific hazards for the competing events" if setting.competing else ""

@@ -9,11 +9,11 @@ from fshelpers.stats.intervals import kish_rows, wilson
 ROWS_FOR_THIRDS = 30
 
 
-def share_of(hits: pd.Series, rows: pd.DataFrame) -> Score:
+def share_of(hits: pd.Series, rows: pd.DataFrame, repeats: float = 1) -> Score:
     """The weighted share of these rows that are hits. `rows` have `row`, `weight` and their independent `unit`.
 
-    The interval is Wilson's, for as many independent rows as would vary as much as the units do. A repeat of the
-    validation sharpens the share, but adds no rows.
+    The interval is Wilson's, for as many independent rows as would vary as much as the units do. `repeats` of the
+    validation sharpen the share, but add no rows: one that is here in half of them counts as half a row.
     """
     rows = rows.assign(hit=hits[rows.index].astype(float))
     if not rows["weight"].any():
@@ -28,19 +28,20 @@ def share_of(hits: pd.Series, rows: pd.DataFrame) -> Score:
         effective = min(effective, len(once)) if len(deviations) < len(once) else effective
     else:
         effective = kish_rows(once.groupby("unit")["weight"].sum().to_numpy())
-    low, high = wilson(share, effective)
+    low, high = wilson(share, effective * len(rows) / repeats / len(once))
     return Score(share, max(low, 0.0), min(high, 1.0))
 
 
 def decision_table(rows: pd.DataFrame, positive: object) -> pd.DataFrame:
     """For each `measure` of the predicted classes, its `value` from `low` to `high`."""
     actual, flagged = rows["truth"] == positive, rows["prediction"] == positive
+    repeats = _repeats(rows)
     measures = {
-        "flagged": share_of(flagged, rows),
-        "sensitivity": share_of(flagged, rows[actual]),
-        "specificity": share_of(~flagged, rows[~actual]),
-        "positive predictive value": share_of(actual, rows[flagged]),
-        "negative predictive value": share_of(~actual, rows[~flagged]),
+        "flagged": share_of(flagged, rows, repeats),
+        "sensitivity": share_of(flagged, rows[actual], repeats),
+        "specificity": share_of(~flagged, rows[~actual], repeats),
+        "positive predictive value": share_of(actual, rows[flagged], repeats),
+        "negative predictive value": share_of(~actual, rows[~flagged], repeats),
     }
     return pd.DataFrame(
         [(name, *share) for name, share in measures.items()], columns=["measure", "value", "low", "high"]
@@ -54,8 +55,14 @@ def coverage_table(rows: pd.DataFrame) -> pd.DataFrame:
     parts = {"all rows": rows}
     if rows["row"].nunique() >= ROWS_FOR_THIRDS:
         parts |= {f"{name} third": rows[third == place] for place, name in enumerate(("lowest", "middle", "highest"))}
+    repeats = _repeats(rows)
     records = [
-        (name, *share_of(inside, part), np.average(part["high"] - part["low"], weights=part["weight"]))
+        (name, *share_of(inside, part, repeats), np.average(part["high"] - part["low"], weights=part["weight"]))
         for name, part in parts.items()
     ]
     return pd.DataFrame(records, columns=["predictions", "covered", "low", "high", "width"])
+
+
+def _repeats(rows: pd.DataFrame) -> float:
+    """How many times a row was held out."""
+    return len(rows) / max(rows["row"].nunique(), 1)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fshelpers.report.page.parts import note_on_swaps
 from tests.report.conftest import make_trial, quick_study, text_of
 
 
@@ -55,6 +56,7 @@ def test_related_means_beyond_the_covariates_and_only_groups_are_said_to_be_comp
 
 def test_the_methods_name_each_kind_of_interval(without_subjects, patients):
     assert "Their coverage has Wilson" in text_of(without_subjects)
+    assert "for the effective number of rows" in text_of(without_subjects)
     assert "rates have Wilson" in text_of(patients) and "with bootstrap intervals" not in text_of(patients)
 
 
@@ -65,3 +67,14 @@ def test_a_cluster_names_its_members():
     study = quick_study(table.assign(y=signal + rng.normal(size=150)))
     (other,) = {"left", "right"} - set(study.selected)
     assert f"in a cluster with {other}" in text_of(study)
+
+
+def test_the_note_on_swaps_explains_only_what_their_table_shows():
+    def note(*scores_and_verdicts):
+        rows = pd.DataFrame(scores_and_verdicts, columns=["score", "as_good"])
+        return note_on_swaps([("dose", list(rows.itertuples()))])
+
+    assert note((0.9, True)) == ""
+    assert note((0.8, False)) == "A swap is marked “may lose” if it gives up over 2% of the gain over the baseline."
+    assert note((0.9, True), (np.nan, np.nan)) == "Of many swaps, only the most promising are scored."
+    assert note(*[(0.9, True)] * 5) == "At most 5 substitutes are listed for a feature."

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 
 import fshelpers as fs
 from fshelpers.datasets.calendar import with_calendar
-from fshelpers.report.shares import share_of
+from fshelpers.report.shares import decision_table, share_of
 from fshelpers.running.cli import main
 from tests.models.cohorts import with_competing_events, with_late_entry
 from tests.report.conftest import make_cases, make_trial, quick_study
@@ -78,6 +79,16 @@ def test_the_interval_of_a_share_counts_subjects_and_not_rows():
     hits = rows["unit"] % 4 > 0
     by_subject, by_row = share_of(hits, rows), share_of(hits, rows.assign(unit=rows["row"]))
     assert by_subject.high - by_subject.low > 4 * (by_row.high - by_row.low)
+
+
+def test_rows_that_only_some_repeats_flag_do_not_narrow_the_interval():
+    """Each of three repeats flags the ten cases, and two other rows of its own."""
+    one = pd.DataFrame({"row": range(40), "unit": range(40), "weight": 1.0, "truth": np.arange(40) < 10})
+    repeats = [one.assign(prediction=one["truth"] | one["row"].isin([10 + k, 20 + k])) for k in range(3)]
+    table = decision_table(pd.concat(repeats, ignore_index=True), True).set_index("measure")
+    for measure, hits, among in [("positive predictive value", 10, 12), ("negative predictive value", 28, 28)]:
+        expected = binomtest(hits, among).proportion_ci(method="wilson")
+        assert table.loc[measure].tolist() == pytest.approx([hits / among, *expected], abs=0.02)
 
 
 def outcomes(rows=500):

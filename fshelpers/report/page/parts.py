@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from fshelpers.core.messages import joined
+from fshelpers.evaluation.stability import MOST_STAND_INS
 from fshelpers.models.fold import ALL_COLUMNS, GUESSING
 from fshelpers.models.tasks.classification import probability_column
 from fshelpers.models.wording import as_shown
+from fshelpers.report.alternatives import LOSS_THAT_IS_SMALL
 from fshelpers.report.figures import MOST_BARS, stability_rows
 from fshelpers.report.findings import SELECTION, Findings
 from fshelpers.report.format_1 import Format1Findings
@@ -130,6 +132,20 @@ def swap_rows(found: Findings) -> list[tuple[str, list[Any]]]:
     """Each of the first kept features that has substitutes, with those."""
     by_feature = found.tables["alternatives"].dropna(subset="substitute").groupby("feature", sort=False)
     return [(feature, list(rows.itertuples())) for feature, rows in by_feature][:MOST_WITH_ALTERNATIVES]
+
+
+def note_on_swaps(swaps: list[tuple[str, list[Any]]]) -> str:
+    """Explains whichever limits and marks show among the `swap_rows`."""
+    rows = [row for _, of_feature in swaps for row in of_feature]
+    notes = []
+    if any(len(of_feature) == MOST_STAND_INS for _, of_feature in swaps):
+        notes.append(f"At most {MOST_STAND_INS} substitutes are listed for a feature.")
+    if any(isnan(row.score) for row in rows):
+        notes.append("Of many swaps, only the most promising are scored.")
+    if any(not isnan(row.score) and not row.as_good for row in rows):
+        limit = percent(LOSS_THAT_IS_SMALL)
+        notes.append(f"A swap is marked “may lose” if it gives up over {limit} of the gain over the baseline.")
+    return " ".join(notes)
 
 
 def irreplaceable_rows(found: Findings) -> list[Any]:
