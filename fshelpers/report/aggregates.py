@@ -37,3 +37,8 @@ def common_labels(labels: pd.Series, most: int) -> list[str]:
 def weighted_mean(values: pd.Series, weights: pd.Series) -> float:
     """NaN if nothing has a weight."""
     return float(np.average(values, weights=weights)) if weights.any() else np.nan
+
+
+def repeats_of(rows: pd.DataFrame) -> float:
+    """How many times the validation predicted each `row`."""
+    return len(rows) / max(rows["row"].nunique(), 1)

@@ -8,7 +8,7 @@ import pandas as pd
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts
 from fshelpers.models.tasks.classification import probability_column
-from fshelpers.report.aggregates import weighted_mean
+from fshelpers.report.aggregates import repeats_of, weighted_mean
 from fshelpers.stats.intervals import kish_rows, wilson
 
 MOST_CURVES = 6
@@ -78,7 +78,7 @@ def _curve(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) -> pd.
 
 def _calibration(rows: pd.DataFrame, actual: pd.Series, probability: pd.Series) -> pd.DataFrame:
     """Equally full bins. A row that was predicted in several repeats counts once in the interval."""
-    repeats = len(rows) / rows["row"].nunique()
+    repeats = repeats_of(rows)
     count = int(np.clip(len(rows) / repeats // ROWS_A_BIN, 2, MOST_BINS))
     bins = []
     cuts = round_cuts(probability, equal_shares(count), _least_predictions(rows))

@@ -9,6 +9,7 @@ import pandas as pd
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.messages import plural
 from fshelpers.datasets.files import NewRows, read_again
+from fshelpers.datasets.files.new_rows import NOT_SCORED
 from fshelpers.datasets.files.reading import reading_of
 from fshelpers.report.data_checks import Remedy, Trap
 from fshelpers.report.presenters import PRESENTERS
@@ -43,7 +44,7 @@ def without_rows(rows: NewRows, unfit: np.ndarray, reason: str) -> NewRows:
     if not unfit.any():
         return rows
     parts = {name: getattr(rows, name) for name in ("X", "identifiers", "y", "weights", "times")}
-    note = f"{unfit.sum():,} of {len(unfit):,} rows are not scored because {reason}."
+    note = f"{unfit.sum():,} of {len(unfit):,} {NOT_SCORED} {reason}."
     return replace(
         rows, notes=(*rows.notes, note), **{name: part[~unfit] for name, part in parts.items() if part is not None}
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from fshelpers.datasets.files.new_rows import NOT_SCORED
 from fshelpers.report.data_checks import Trap
 from fshelpers.report.verdict import Score, Verdict
 
@@ -86,7 +87,7 @@ class Cohort:
     @property
     def caveats(self) -> list[str]:
         """The notes without which the score would mislead."""
-        return [note for note in self.notes if "are not scored" in note or AS_INDEPENDENT in note]
+        return [note for note in self.notes if NOT_SCORED in note or AS_INDEPENDENT in note]
 
     @property
     def lacks_subjects(self) -> bool:

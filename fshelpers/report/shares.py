@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from fshelpers.report.aggregates import repeats_of
 from fshelpers.report.verdict import Score
 from fshelpers.stats.intervals import kish_rows, wilson
 
@@ -35,7 +36,7 @@ def share_of(hits: pd.Series, rows: pd.DataFrame, repeats: float = 1) -> Score:
 def decision_table(rows: pd.DataFrame, positive: object) -> pd.DataFrame:
     """For each `measure` of the predicted classes, its `value` from `low` to `high`."""
     actual, flagged = rows["truth"] == positive, rows["prediction"] == positive
-    repeats = _repeats(rows)
+    repeats = repeats_of(rows)
     measures = {
         "flagged": share_of(flagged, rows, repeats),
         "sensitivity": share_of(flagged, rows[actual], repeats),
@@ -55,14 +56,9 @@ def coverage_table(rows: pd.DataFrame) -> pd.DataFrame:
     parts = {"all rows": rows}
     if rows["row"].nunique() >= ROWS_FOR_THIRDS:
         parts |= {f"{name} third": rows[third == place] for place, name in enumerate(("lowest", "middle", "highest"))}
-    repeats = _repeats(rows)
+    repeats = repeats_of(rows)
     records = [
         (name, *share_of(inside, part, repeats), np.average(part["high"] - part["low"], weights=part["weight"]))
         for name, part in parts.items()
     ]
     return pd.DataFrame(records, columns=["predictions", "covered", "low", "high", "width"])
-
-
-def _repeats(rows: pd.DataFrame) -> float:
-    """How many times a row was held out."""
-    return len(rows) / max(rows["row"].nunique(), 1)

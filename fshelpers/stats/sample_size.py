@@ -39,6 +39,11 @@ def for_events(parameters: int, r2: float, rate: float, follow_up: float, horizo
     return _against_overfitting(parameters, r2, highest_r2_of_events(rate * follow_up)) | {RISK: risk}
 
 
+def for_estimated_risk(rows: int, low: float, high: float) -> int:
+    """The rows that would know a risk well enough, if these `rows` gave it the interval from `low` to `high`."""
+    return ceil(rows * ((high - low) / 2 / RISK_MARGIN) ** 2) if high > low else 0
+
+
 def for_numbers(parameters: int, r2: float, variation: float | None) -> dict[str, int]:
     """By criterion. `variation` is the standard deviation over the mean, for a target whose zero means none."""
 

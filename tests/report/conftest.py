@@ -30,8 +30,12 @@ def quick_study(source, target=-1, **options):
         return fs.study(source, target, **{"quick": True, "model": "linear", "n_jobs": 1} | options)
 
 
+def without_markup(html):
+    return re.sub(r"\s+", " ", re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", html))
+
+
 def text_of(study):
-    return re.sub(r"\s+", " ", re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", study._repr_html_()))
+    return without_markup(study._repr_html_())
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from fshelpers.report.page.parts import note_on_swaps
+from tests.models.cohorts import with_late_entry
 from tests.report.conftest import make_trial, quick_study, text_of
 
 
@@ -76,5 +77,30 @@ def test_the_note_on_swaps_explains_only_what_their_table_shows():
 
     assert note((0.9, True)) == ""
     assert note((0.8, False)) == "A swap is marked “may lose” if it gives up over 2% of the gain over the baseline."
-    assert note((0.9, True), (np.nan, np.nan)) == "Of many swaps, only the most promising are scored."
+    assert note((0.9, True), (np.nan, np.nan)) == (
+        "Of many swaps, only each feature's most promising are scored, not always the most alike."
+    )
     assert note(*[(0.9, True)] * 5) == "At most 5 substitutes are listed for a feature."
+
+
+@pytest.fixture(scope="module")
+def early_deaths():
+    """Three rows of ten die within days, at random, and the feature only tells when the others die, years later."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(500, 3)), columns=["frailty", "noise", "more_noise"])
+    late = 400 + 1000 * rng.exponential(np.exp(-table["frailty"]))
+    table = table.assign(days=np.where(np.arange(500) % 10 < 3, rng.uniform(1, 30, 500), late), died=1)
+    table.loc[table["days"] > 3000, ["days", "died"]] = 3000, 0
+    return quick_study(table.sample(frac=1, random_state=0), "days", event="died", horizon=100)
+
+
+def test_the_rows_for_the_overall_risk_are_enough_where_events_come_early(early_deaths):
+    rows = early_deaths.sample_size.query("about == 'the overall risk within 5 points'")["rows"]
+    assert rows.tolist() == pytest.approx([(1.96 / 0.05) ** 2 * 0.3 * 0.7] * 2, rel=0.03)
+
+
+def test_the_answer_says_so_if_its_risks_are_no_better_than_one_for_all(early_deaths):
+    said = "no more accurate than one risk for all"
+    assert said in " ".join(early_deaths.summary["in_brief"])
+    X, y, horizon, _ = with_late_entry(400, 0)
+    assert said not in text_of(quick_study(X.join(y), "time", event="event", entry="entry", horizon=horizon))

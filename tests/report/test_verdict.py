@@ -11,6 +11,7 @@ from fshelpers.report import sentences
 from fshelpers.report.numbers import amount, interval_text, percent, score_text
 from fshelpers.report.page import render_fragment
 from fshelpers.report.verdict import Evidence, Score, decide
+from tests.report.conftest import without_markup
 
 DIFFERENCES = {"above": Score(0.2, 0.1, 0.3), "unsure": Score(0.02, -0.1, 0.14), "below": Score(-0.2, -0.3, -0.1)}
 DIFFERENCES["close"] = Score(0.0, -0.01, 0.01)
@@ -23,8 +24,7 @@ class NoFigures:
 
 
 def text_of(found):
-    html = render_fragment(found, NoFigures())
-    return " ".join(re.sub(r"<style>.*</style>|<[^>]+>", " ", html, flags=re.DOTALL).split())
+    return without_markup(render_fragment(found, NoFigures()))
 
 
 def test_every_combination_tells_one_story(patients):

@@ -22,6 +22,7 @@ from fshelpers.datasets.files.sources import Source, is_path
 from fshelpers.datasets.files.written import WrittenColumn
 
 PART_CELLS = 5_000_000
+NOT_SCORED = "rows are not scored because"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ class NewRows:
             y = y.astype({y.columns[0]: bool})
         notes = self.notes
         if not known.all():
-            notes += (f"{(~known).sum():,} of {len(known):,} rows are not scored because their outcome is missing.",)
+            notes += (f"{(~known).sum():,} of {len(known):,} {NOT_SCORED} their outcome is missing.",)
         weights = None if self.weights is None else self.weights[known]
         return NewRows(self.X[known], self.identifiers[known], y, notes, weights)
 

@@ -141,7 +141,7 @@ def note_on_swaps(swaps: list[tuple[str, list[Any]]]) -> str:
     if any(len(of_feature) == MOST_STAND_INS for _, of_feature in swaps):
         notes.append(f"At most {MOST_STAND_INS} substitutes are listed for a feature.")
     if any(isnan(row.score) for row in rows):
-        notes.append("Of many swaps, only the most promising are scored.")
+        notes.append("Of many swaps, only each feature's most promising are scored, not always the most alike.")
     if any(not isnan(row.score) and not row.as_good for row in rows):
         limit = percent(LOSS_THAT_IS_SMALL)
         notes.append(f"A swap is marked “may lose” if it gives up over {limit} of the gain over the baseline.")

@@ -26,8 +26,9 @@ from fshelpers.report.presenters.base import (
 from fshelpers.report.question import Question
 from fshelpers.report.risk_groups import curve_of, incidence_by, risk_tables
 from fshelpers.stats.calibration import UNKNOWN, calibration_slope
+from fshelpers.stats.kaplan_meier import kaplan_meier
 from fshelpers.stats.regression.likelihoods import Cox
-from fshelpers.stats.sample_size import for_events, highest_r2_of_events
+from fshelpers.stats.sample_size import RISK, for_estimated_risk, for_events, highest_r2_of_events
 
 
 class SurvivalPresenter(Presenter[Survival]):
@@ -87,12 +88,19 @@ class SurvivalPresenter(Presenter[Survival]):
         return "concordance"
 
     def rows_needed(self, target: Survival, parameters: int, losses: Losses | None, use: Use) -> dict[str, int]:
+        """The published criterion takes the hazard as constant, so it asks for too few rows if the events come early.
+
+        The Kaplan-Meier interval assumes no such thing, and the larger of the two stands.
+        """
         share, follow_up = float(target.event.mean()), float(target.followed.mean())
         r2 = cox_snell_r2(losses, highest_r2_of_events(share))
         start = 0.0 if target.entry is None else float(target.entry.min())
-        return for_events(
-            parameters, r2, share / follow_up, follow_up, use.horizon - start if use.horizon else follow_up
-        )
+        horizon = use.horizon or start + follow_up
+        needed = for_events(parameters, r2, share / follow_up, follow_up, horizon - start)
+        own = target.without_early_events()
+        curve = kaplan_meier(own.time, own.event, entry=own.entry, competing=own.competing)
+        _, low, high = incidence_by(curve, horizon)
+        return needed | {RISK: max(needed[RISK], for_estimated_risk(len(own.time), low, high))}
 
     def as_target(self, truth: np.ndarray, y: pd.DataFrame, target: Survival) -> Survival:
         return read_survival(y)
@@ -132,6 +140,8 @@ class SurvivalPresenter(Presenter[Survival]):
             said.append(
                 f"It leaves out the first {plural(early, 'event')}, when too few rows were at risk to tell a rate."
             )
+        if _is_no_more_accurate(found):
+            said.append("On held-out rows, these risks were no more accurate than one risk for all.")
         return " ".join(said)
 
     def profile_axis(self, setting: Setting) -> str:
@@ -142,6 +152,14 @@ class SurvivalPresenter(Presenter[Survival]):
 
     def effects_model(self, found: Findings) -> str:
         return "Cox model of the chosen features; a ratio above 1 means an earlier event."
+
+
+def _is_no_more_accurate(found: Findings) -> bool:
+    """Whether the Brier score at the horizon is no better than the baseline's."""
+    if "at_horizon" not in found.tables:
+        return False
+    brier = found.tables["at_horizon"].set_index("measure").loc["Brier score"]
+    return bool(brier["value"] >= brier["baseline"])
 
 
 def _each_once(rows: pd.DataFrame, target: Survival) -> pd.DataFrame:

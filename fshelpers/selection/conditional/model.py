@@ -93,7 +93,7 @@ class BayesianRegression:
 
     def feature_price(self, size: int) -> float:
         """The log prior odds of adding a given feature to a model that has `size` of them."""
-        return math.log((size + 1) / max(self.features * (1 + 1 / EXPECTED_FEATURES) - size - 1, 1))
+        return math.log((size + 1) / max(self.features * (1 + 1 / EXPECTED_FEATURES) - size - 1, 1 / EXPECTED_FEATURES))
 
 
 class LinearModel:
