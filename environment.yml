@@ -24,7 +24,7 @@ dependencies:
   - psutil>=5.9
   - pyarrow>=16
   - pyreadstat>=1.2.8
-  - python-calamine>=0.4
+  - python-calamine>=0.4,<0.13
   - pyyaml>=6.0.1
   - scikit-learn>=1.6.1
   - scipy>=1.15
