@@ -5,7 +5,7 @@ from fshelpers.models.metrics import SHARES_OF_RIGHT_ANSWERS
 from fshelpers.report.findings import Findings, Setting
 from fshelpers.report.numbers import exact_percent, price, with_interval
 from fshelpers.report.sentences import baseline, gain_in_loss, horizon, metric_name, outcome, sample
-from fshelpers.report.sureness import resampling, rows_needed
+from fshelpers.report.sureness import departure_from_criteria, resampling, rows_needed
 
 CHANGES = {
     "leak": "We excluded {} as leakage.",
@@ -139,7 +139,8 @@ def _for_reviewers(found: Findings) -> list[str]:
         parts.append(f"The held-out predictions were scored by {columns}, with bootstrap intervals{left_out}.")
     if (needed := rows_needed(found)) is not None:
         parts.append(f"A regression of all candidates would need {needed:,} rows (Riley et al., 2019).")
-    return parts
+        parts.append(departure_from_criteria(found.setting))
+    return [part for part in parts if part]
 
 
 def _safeguards(found: Findings) -> list[str]:

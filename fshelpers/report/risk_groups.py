@@ -54,12 +54,12 @@ def curve_of(rows: pd.DataFrame) -> pd.DataFrame:
     return kaplan_meier(time, event, rows["weight"].to_numpy(dtype=float), **more)
 
 
-def incidence_by(curve: pd.DataFrame, horizon: float) -> tuple[float, float, float]:
+def incidence_by(curve: pd.DataFrame, horizon: float, digits: int = 3) -> tuple[float, float, float]:
     """The share that had the event by then, and its interval. NaN if the rows' follow-up ended too soon to tell."""
     if curve.index[-1] < horizon and curve["survival"].iloc[-1] > 0:
         return np.nan, np.nan, np.nan
     survival, low, high = curve[curve.index <= horizon].iloc[-1]
-    return round(1 - survival, 3), round(1 - high, 3), round(1 - low, 3)
+    return round(1 - survival, digits), round(1 - high, digits), round(1 - low, digits)
 
 
 def _round_thirds(risk: np.ndarray) -> np.ndarray:

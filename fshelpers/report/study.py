@@ -91,7 +91,7 @@ def study_table(question: Question, n_jobs: int | None = None) -> Study:
             traps += check_periods(question, validation, model)
         if model is not None and by:
             tell("Scoring the subgroups")
-            subgroups = subgroup_table(by, validation, plan, question.seed, n_jobs)
+            subgroups = subgroup_table(by, validation, plan, question, n_jobs)
             found = replace(found, tables=found.tables | {"subgroups": subgroups})
         if model is not None and question.test is not None:
             cohort, tables, overlap = score_cohort(question, model, _baseline(model, validation))

@@ -1,5 +1,6 @@
 """How well the model does in each site, sex or period, and in a site that it has never met."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from fshelpers.report.findings import SELECTION
 from fshelpers.report.held_out import discrimination, held_out_rows, scorer_for
 from fshelpers.report.plan import Plan
 from fshelpers.report.presenters import PRESENTERS
+from fshelpers.report.question import Question
 from fshelpers.report.row_groups import MISSING, groups_of
 from fshelpers.report.scoring import bootstrap, no_surer_than_the_rows
 from fshelpers.report.validation import Validation
@@ -31,22 +33,25 @@ UNKNOWN = Score(np.nan, np.nan, np.nan)
 
 
 def subgroup_table(
-    by: dict[str, pd.Series], validation: Validation, plan: Plan, seed: int, n_jobs: int | None
+    by: dict[str, pd.Series], validation: Validation, plan: Plan, question: Question, n_jobs: int | None
 ) -> pd.DataFrame:
     """One row for each group of each column of `by`, as `Study.subgroups` describes it."""
-    design = validation.design
-    presenter = PRESENTERS[design.target.task]
-    rows = held_out_rows(design, validation.evaluation, Use()).query("weight > 0")
+    presenter, seed = PRESENTERS[validation.design.target.task], question.seed
     records = []
     for name, column in by.items():
         column = column.reset_index(drop=True)
+        # If the folds kept these sites whole, the independent units within one are its rows.
+        were_left_out = name == question.groups and names_a_batch(column)
+        design = replace(validation.design, groups=None) if were_left_out else validation.design
+        rows = held_out_rows(design, validation.evaluation, Use()).query("weight > 0")
         is_site = _holds_sites(column)
         labels = column.astype("category") if is_site else column
         groups = groups_of(labels, MOST_LEVELS, RANGES).labels
         parts = dict(list(rows.groupby(groups.array[rows["row"]], observed=True)))
         parts = {group: part for group, part in parts.items() if _subjects(design, part["row"].unique()) >= LEAST_ROWS}
         sites = [site for site in parts if site not in (MISSING, OTHER) and _can_be_judged(parts[site], design)]
-        can_leave_out = is_site and design.times is None  # in a series, the other sites' rows include the future
+        # In a series, the other sites' rows include the future.
+        can_leave_out = is_site and design.times is None and not were_left_out
         left_out = _left_out(design, [groups == site for site in sites], plan, n_jobs) if can_leave_out else None
         for group, part in parts.items():
             record: dict[str, Any] = {"column": name, "group": group, "rows": part["row"].nunique()}

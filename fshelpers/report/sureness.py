@@ -150,6 +150,16 @@ def criteria(found: Findings) -> str:
     )
 
 
+def departure_from_criteria(setting: Setting) -> str:
+    """Where the rows that are needed may be more than the published formulas give."""
+    if setting.task != "survival":
+        return ""
+    return (
+        "The published formula for the overall risk takes the hazard as constant; where the Kaplan-Meier interval "
+        "of these rows calls for more rows, that number is used."
+    )
+
+
 def more_rows(found: Findings) -> str:
     """What the learning curve leads one to expect."""
     ahead, metric = sample_size_rows(found, "forecast"), found.setting.metric

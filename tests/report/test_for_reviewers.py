@@ -111,7 +111,18 @@ def test_sites_are_not_left_out_of_a_series_and_subjects_are_no_groups():
     table = centres().assign(day=np.arange(600), patient=[f"P{row // 20}" for row in range(600)])
     in_time = quick_study(table.drop(columns="patient"), "ill", time="day", by="site").subgroups
     assert in_time["score"].notna().all() and "left_out" not in in_time
-    assert quick_study(table.drop(columns="day"), "ill", groups="patient", by="patient").subgroups.empty
+    by_subject = quick_study(table.drop(columns="day"), "ill", groups="patient", by="patient")
+    assert by_subject.subgroups.empty
+    assert "No group is shown" in text_of(by_subject) and "compare groups" not in text_of(by_subject)
+
+
+def test_sites_that_the_folds_keep_whole_are_each_scored():
+    study = quick_study(table := centres(), "ill", groups="site", by="site")
+    sites, rows = study.subgroups.set_index("group"), study.evaluation.predictions.query("selector == 'the selection'")
+    assert sites["rows"].to_dict() == table["site"].value_counts().to_dict() and "left_out" not in sites
+    rows = rows[table["site"].to_numpy()[rows["row"]] == "Bern"]
+    assert sites.loc["Bern", "score"] == pytest.approx(roc_auc_score(rows["truth"], rows["probability_yes"]))
+    assert (sites["low"] < sites["score"]).all()
 
 
 def test_numbered_sites_have_whole_labels_although_some_are_missing():

@@ -97,6 +97,7 @@ def early_deaths():
 def test_the_rows_for_the_overall_risk_are_enough_where_events_come_early(early_deaths):
     rows = early_deaths.sample_size.query("about == 'the overall risk within 5 points'")["rows"]
     assert rows.tolist() == pytest.approx([(1.96 / 0.05) ** 2 * 0.3 * 0.7] * 2, rel=0.03)
+    assert text_of(early_deaths).count("where the Kaplan-Meier interval of these rows calls for more") == 2
 
 
 def test_the_answer_says_so_if_its_risks_are_no_better_than_one_for_all(early_deaths):

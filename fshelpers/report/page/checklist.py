@@ -24,7 +24,7 @@ def checklist(found: Findings) -> list[Item]:
     has_model, tables = found.verdict.has_model, found.tables
     model, performance = (MODEL, PERFORMANCE) if has_model else ("", "")
     people, size = (PARTICIPANTS, SIZE) if "participants" in tables else ("", "")
-    groups, no_groups = (GROUPS, "") if "subgroups" in tables else ("", "Not examined; --by does that.")
+    groups, no_groups = (GROUPS, "") if len(tables.get("subgroups", ())) else ("", "Not examined; --by does that.")
     cohorts, one_cohort = (PARTICIPANTS, "") if "cohort_participants" in tables else ("", "No second cohort (--test).")
     sites, no_sites = (
         (GROUPS, "") if "left_out" in tables.get("subgroups", ()) else ("", "Not examined for sites (--by).")

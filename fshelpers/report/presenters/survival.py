@@ -99,7 +99,7 @@ class SurvivalPresenter(Presenter[Survival]):
         needed = for_events(parameters, r2, share / follow_up, follow_up, horizon - start)
         own = target.without_early_events()
         curve = kaplan_meier(own.time, own.event, entry=own.entry, competing=own.competing)
-        _, low, high = incidence_by(curve, horizon)
+        _, low, high = incidence_by(curve, horizon, digits=9)
         return needed | {RISK: max(needed[RISK], for_estimated_risk(len(own.time), low, high))}
 
     def as_target(self, truth: np.ndarray, y: pd.DataFrame, target: Survival) -> Survival:
@@ -122,7 +122,7 @@ class SurvivalPresenter(Presenter[Survival]):
 
     def expectation(self, found: Findings, baseline: str) -> str:
         share = percent(found.score().score)
-        return f"the model ranks the earlier of two events as the higher risk for {share} of the pairs."
+        return f"the model gives the higher risk to the one whose event comes first in {share} of comparable pairs."
 
     def decision(self, found: Findings) -> str:
         setting = found.setting
@@ -155,8 +155,11 @@ class SurvivalPresenter(Presenter[Survival]):
 
 
 def _is_no_more_accurate(found: Findings) -> bool:
-    """Whether the Brier score at the horizon is no better than the baseline's."""
-    if "at_horizon" not in found.tables:
+    """Whether the Brier score at the horizon is no better than that of the held-out rows' own overall risk.
+
+    In a series that risk may drift, so nobody could have known it, and to fall short of it is no fault.
+    """
+    if "at_horizon" not in found.tables or found.setting.time or found.setting.folds_in_order:
         return False
     brier = found.tables["at_horizon"].set_index("measure").loc["Brier score"]
     return bool(brier["value"] >= brier["baseline"])
