@@ -27,7 +27,8 @@ MEANINGS = {
     "balanced_accuracy": "the share of each class that is recognised, averaged over the classes",
     "r2": "the share of the target's variance that is explained",
     "roc_auc": "the chance that two rows of different classes are put in the right order",
-    "concordance": "the chance that, of two rows, the one whose event came first is given the higher risk",
+    "concordance": "the chance that, of two rows, the one whose event came first is given the higher risk "
+    "(a tie counts as half)",
 }
 
 

@@ -15,7 +15,7 @@ from fshelpers.evaluation.outer_folds import OuterFolds
 from fshelpers.evaluation.use import Use
 from fshelpers.models.tasks import task_of
 from fshelpers.report.aggregates import OTHER
-from fshelpers.report.data_checks.batches import names_a_batch
+from fshelpers.report.data_checks.batches import is_named_as_batch, names_a_batch
 from fshelpers.report.findings import SELECTION
 from fshelpers.report.held_out import discrimination, held_out_rows, scorer_for
 from fshelpers.report.plan import Plan
@@ -40,8 +40,9 @@ def subgroup_table(
     records = []
     for name, column in by.items():
         column = column.reset_index(drop=True)
-        # If the folds kept these sites whole, the independent units within one are its rows.
-        were_left_out = name == question.groups and names_a_batch(column)
+        # If the folds kept these sites whole, the independent units within one are its rows. Groups that are
+        # not named as sites may be people, of whom no single one is shown.
+        were_left_out = name == question.groups and (is_named_as_batch(name) or names_a_batch(column))
         design = replace(validation.design, groups=None) if were_left_out else validation.design
         rows = held_out_rows(design, validation.evaluation, Use()).query("weight > 0")
         is_site = _holds_sites(column)

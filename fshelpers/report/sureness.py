@@ -75,6 +75,15 @@ def subgroup_gaps(found: Findings) -> str:
     return " ".join(said)
 
 
+def subgroup_verdict(found: Findings) -> str:
+    """The gaps, or that there is none, if any two groups could be compared."""
+    table = found.tables["subgroups"]
+    if not table.dropna(subset="high")["column"].duplicated().any():
+        return "Too few groups could be scored for a comparison."
+    start = "Apart from the column “Left out”, no" if "left_out" in table else "No"
+    return subgroup_gaps(found) or f"{start} group was clearly worse than another."
+
+
 def cohort_calibration(found: Findings) -> str:
     """The ways in which the predictions for a second cohort are clearly off."""
     faults = []

@@ -122,7 +122,13 @@ def test_sites_that_the_folds_keep_whole_are_each_scored():
     assert sites["rows"].to_dict() == table["site"].value_counts().to_dict() and "left_out" not in sites
     rows = rows[table["site"].to_numpy()[rows["row"]] == "Bern"]
     assert sites.loc["Bern", "score"] == pytest.approx(roc_auc_score(rows["truth"], rows["probability_yes"]))
-    assert (sites["low"] < sites["score"]).all()
+    assert (sites["low"] < sites["score"]).all() and "Not examined for sites" not in text_of(study)
+
+
+def test_groups_that_could_not_be_scored_are_not_called_alike():
+    table = centres().assign(site=[f"S{row % 6}" for row in range(600)])
+    page = text_of(quick_study(table, "ill", groups="site", by="sex"))
+    assert "Too few groups could be scored" in page and "clearly worse" not in page
 
 
 def test_numbered_sites_have_whole_labels_although_some_are_missing():

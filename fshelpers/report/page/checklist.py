@@ -26,9 +26,7 @@ def checklist(found: Findings) -> list[Item]:
     people, size = (PARTICIPANTS, SIZE) if "participants" in tables else ("", "")
     groups, no_groups = (GROUPS, "") if len(tables.get("subgroups", ())) else ("", "Not examined; --by does that.")
     cohorts, one_cohort = (PARTICIPANTS, "") if "cohort_participants" in tables else ("", "No second cohort (--test).")
-    sites, no_sites = (
-        (GROUPS, "") if "left_out" in tables.get("subgroups", ()) else ("", "Not examined for sites (--by).")
-    )
+    sites, no_sites = (GROUPS, "") if _has_unmet_sites(found) else ("", "Not examined for sites (--by).")
     formula, as_a_file = (
         ("The formula", "") if "formula" in tables else (model, "There is no formula; supply the model.")
     )
@@ -75,6 +73,12 @@ def checklist(found: Findings) -> list[Item]:
         Item("27a", "What to do with missing or poor inputs in use", model, no_model or "Add your own rules."),
         Item("27b, 27c", "What users must be able to do, and what research comes next"),
     ]
+
+
+def _has_unmet_sites(found: Findings) -> bool:
+    """Whether sites were scored by models that never met them: left out in turn, or as the groups of the folds."""
+    table = found.tables.get("subgroups", {})
+    return "left_out" in table or found.setting.groups in set(table.get("column", ()))
 
 
 def _outputs(found: Findings) -> dict[str, str]:

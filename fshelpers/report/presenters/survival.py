@@ -122,7 +122,10 @@ class SurvivalPresenter(Presenter[Survival]):
 
     def expectation(self, found: Findings, baseline: str) -> str:
         share = percent(found.score().score)
-        return f"the model gives the higher risk to the one whose event comes first in {share} of comparable pairs."
+        return (
+            f"the model gives the higher risk to the one whose event comes first in {share} of comparable pairs, "
+            "counting a tie as half."
+        )
 
     def decision(self, found: Findings) -> str:
         setting = found.setting
