@@ -45,7 +45,7 @@ def subgroup_table(
         were_left_out = name == question.groups and (is_named_as_batch(name) or names_a_batch(column))
         design = replace(validation.design, groups=None) if were_left_out else validation.design
         rows = held_out_rows(design, validation.evaluation, Use()).query("weight > 0")
-        is_site = _holds_sites(column)
+        is_site = were_left_out or _holds_sites(column)
         labels = column.astype("category") if is_site else column
         groups = groups_of(labels, MOST_LEVELS, RANGES).labels
         parts = dict(list(rows.groupby(groups.array[rows["row"]], observed=True)))

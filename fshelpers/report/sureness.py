@@ -80,8 +80,8 @@ def subgroup_verdict(found: Findings) -> str:
     table = found.tables["subgroups"]
     if not table.dropna(subset="high")["column"].duplicated().any():
         return "Too few groups could be scored for a comparison."
-    start = "Apart from the column “Left out”, no" if "left_out" in table else "No"
-    return subgroup_gaps(found) or f"{start} group was clearly worse than another."
+    scope = "; the column “Left out” was not compared" if "left_out" in table else ""
+    return subgroup_gaps(found) or f"No group was clearly worse than another{scope}."
 
 
 def cohort_calibration(found: Findings) -> str:

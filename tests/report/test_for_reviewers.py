@@ -125,6 +125,11 @@ def test_sites_that_the_folds_keep_whole_are_each_scored():
     assert (sites["low"] < sites["score"]).all() and "Not examined for sites" not in text_of(study)
 
 
+def test_many_numbered_sites_are_not_cut_into_ranges_and_small_ones_are_not_called_examined():
+    study = quick_study(centres().assign(site=np.arange(600) % 75), "ill", groups="site", by="site")
+    assert not study.subgroups["group"].str.contains(" to ").any() and "Not examined for sites" in text_of(study)
+
+
 def test_groups_that_could_not_be_scored_are_not_called_alike():
     table = centres().assign(site=[f"S{row % 6}" for row in range(600)])
     page = text_of(quick_study(table, "ill", groups="site", by="sex"))

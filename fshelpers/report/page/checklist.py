@@ -77,8 +77,9 @@ def checklist(found: Findings) -> list[Item]:
 
 def _has_unmet_sites(found: Findings) -> bool:
     """Whether sites were scored by models that never met them: left out in turn, or as the groups of the folds."""
-    table = found.tables.get("subgroups", {})
-    return "left_out" in table or found.setting.groups in set(table.get("column", ()))
+    if not len(table := found.tables.get("subgroups", ())):
+        return False
+    return "left_out" in table or table.loc[table["column"] == found.setting.groups, "high"].count() > 1
 
 
 def _outputs(found: Findings) -> dict[str, str]:
