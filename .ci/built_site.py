@@ -36,6 +36,7 @@ def test_each_lesson_offers_its_notebook_and_slides_and_describes_its_figures(si
         links = set(re.findall(r'href="(?!\w+:)([^"#?]+)', text(page)))
         assert {lesson.name, f"../slides/{lesson.stem}.html"} <= links
         assert [link for link in links if not (page.parent / unquote(link)).exists()] == []
+        assert "](../" not in text(page.with_suffix(".ipynb"))
         pictures = re.findall(r"<img [^>]*>", text(page))
         assert pictures and all(re.search(r'alt="[^"]+ [^"]+"', picture) for picture in pictures)
 
@@ -44,6 +45,7 @@ def test_each_public_name_has_a_page_with_an_example():
     pages = {name: text(SITE / "docs" / "site" / "api" / f"fshelpers.{name}.html") for name in fshelpers.__all__}
     assert all("&gt;&gt;&gt;" in page for page in pages.values())
     assert 'id="fshelpers.AutoSelector.predict"' in pages["AutoSelector"]
+    assert "fit_design" not in pages["AutoSelector"]
 
 
 @pytest.mark.parametrize(("query", "page"), [("p-value", "glossary.html"), ("--target", "command-line.html")])

@@ -13,6 +13,7 @@ from sphinx.search.en import SearchEnglish
 
 import fshelpers
 from fshelpers.course.catalogue import find_lessons
+from fshelpers.course.copying import lesson_copy
 from fshelpers.course.links import relink
 from fshelpers.course.slides.deck import deck
 from fshelpers.course.student import TEACHERS_PAGE, student_edition
@@ -119,8 +120,8 @@ def add_notebooks_and_slides(app: Sphinx, error: Exception | None) -> None:
     site = Path(app.outdir)
     (site / "slides").mkdir(exist_ok=True)
     for path in find_lessons():
-        notebook = nbformat.read(path, 4)
-        nbformat.write(student_edition(notebook) if IS_STUDENTS else notebook, site / "notebooks" / path.name)
+        alone = lesson_copy(path, lambda other: None, IS_STUDENTS)  # a download has no other file to link to
+        (site / "notebooks" / path.name).write_bytes(alone)
         (site / "slides" / f"{path.stem}.html").write_text(deck(path), encoding="utf-8")
 
 

@@ -144,7 +144,7 @@ class Perceptron(Network):
 
 
 class MLPNetworkClassifier(NetworkClassifier, Perceptron):
-    __doc__ = "A perceptron with one hidden layer of tanh units, trained on the log-loss." + _PARAMETERS
+    __doc__ = "A multilayer perceptron with one layer of tanh units, trained on the log-loss." + _PARAMETERS
     __doc__ += """
     Examples
     --------
@@ -157,7 +157,7 @@ class MLPNetworkClassifier(NetworkClassifier, Perceptron):
 
 
 class MLPNetworkRegressor(NetworkRegressor, Perceptron):
-    __doc__ = "A perceptron with one hidden layer of tanh units, trained on a standardised target." + _PARAMETERS
+    __doc__ = "A multilayer perceptron with one layer of tanh units, trained on a standardised target." + _PARAMETERS
     __doc__ += """
     Examples
     --------

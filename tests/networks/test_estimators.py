@@ -5,6 +5,7 @@ import gc
 import os
 import pickle
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -195,7 +196,9 @@ def test_a_system_past_the_limit_is_refused():
         fs.MLPNetworkRegressor(hidden_units=700).fit(X, X[:, 0])
 
 
-def test_endless_training_reports_progress_and_can_be_interrupted(monkeypatch):
+def test_endless_training_reports_progress_and_can_be_interrupted(monkeypatch, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores Ctrl-C
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     X, y = make_moons(100, random_state=0)
     bar, network = MagicMock(), fs.MLPNetworkClassifier("adam", max_iter=2 * 10**9)
     bar.__enter__.return_value, bar.__exit__.return_value = bar, False

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import sem
 
-from fshelpers.course.exercise import Case, Exercise, close_to, equal_to
+from fshelpers.course.exercise import Case, Exercise, close_to, equal_to, verdict_on
 
 
 def hint_2(answer: Callable[..., Any]) -> str | None:
@@ -15,13 +15,14 @@ def hint_2(answer: Callable[..., Any]) -> str | None:
     found = answer(errors)
     if np.ndim(found):
         return "Return one whole number: the number of features."
-    verdicts = {
+    verdicts: dict[float, str | None] = {
         3: None,
         2: "Either you gave a row's position, which is one less than its size, or you did not divide by the root of J.",
         4: "That size has the least error. A smaller one wins if it is within one standard error of it.",
         5: "Of the sizes within one standard error of the least error, take the smallest.",
     }
-    return verdicts.get(found, "Find the least mean error, add its standard error, and take the first size below that.")
+    otherwise = "Find the least mean error, add its standard error, and take the first size below that."
+    return verdict_on(found, verdicts, otherwise)
 
 
 def hint_3(answer: Callable[..., Any]) -> str | None:

@@ -9,6 +9,7 @@ import nbformat
 from latex2mathml.converter import convert
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
+from fshelpers.course.copying import write_new
 from fshelpers.course.links import relink
 from fshelpers.course.slides.outline import outline
 
@@ -41,11 +42,5 @@ def deck(lesson: Path) -> str:
 
 
 def write_decks(lessons: list[Path], folder: Path) -> tuple[list[Path], list[Path]]:
-    """Write each lesson's slides into `folder`. Returns the files written, and those left alone because they exist."""
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = {folder / f"{lesson.stem}.html": lesson for lesson in lessons}
-    kept = [path for path in paths if path.exists()]
-    written = [path for path in paths if path not in kept]
-    for path in written:
-        path.write_text(deck(paths[path]), encoding="utf-8")
-    return written, kept
+    """Write each lesson's slides into `folder`, with `write_new`."""
+    return write_new(folder, ((f"{lesson.stem}.html", deck(lesson).encode()) for lesson in lessons))
