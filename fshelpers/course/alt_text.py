@@ -49,9 +49,9 @@ def describe(figure: Figure) -> str:
     """The titles, the kind of each plot, its axes and its series. A lesson's text says what the figure shows."""
     panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
     sentences = [figure.get_suptitle()]
-    for axes in panels:
-        plot = _plot(axes)
-        sentences += [title_of(axes), "The same axes" if plot and plot in sentences else plot]
+    plots = [_plot(axes) for axes in panels]
+    for axes, plot, before in zip(panels, plots, ["", *plots], strict=False):
+        sentences += [title_of(axes), "The same axes" if plot and plot == before else plot]
     legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in panels))]
     if series := _listed([text.get_text() for legend in legends for text in legend.get_texts()]):
         sentences.append(f"Series: {series}")

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
+import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.figure import Figure
 
@@ -67,6 +68,7 @@ def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **c
     @cache
     def drawn(*values: Any) -> tuple[bytes, str]:
         figure = draw(**dict(zip(controls, values, strict=True)))
+        plt.close(figure)  # or a notebook would show one from pyplot a second time
         return as_png(figure), describe(figure)
 
     def at_present() -> tuple[bytes, str]:

@@ -17,3 +17,11 @@ def test_a_users_name_stays_text():
     data, metadata = picture_output(b"", '"><script>')
     assert 'alt="&quot;&gt;&lt;script&gt;"' in data["text/html"]
     assert metadata == {"image/png": {"alt": '"><script>'}}
+
+
+def test_the_same_axes_are_those_of_the_panel_just_before():
+    figure = Figure()
+    for axes, label in zip(figure.subplots(1, 4), "aaba", strict=True):
+        axes.set_xlabel(label)
+    plot = "A plot; horizontal axis:"
+    assert describe(figure) == f"{plot} a. The same axes. {plot} b. {plot} a."

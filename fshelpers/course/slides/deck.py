@@ -26,7 +26,7 @@ class _Renderer(IPythonRenderer):
 
 def _spaced(formula: str) -> str:
     """The converter leaves no space around the name of a logarithm, which would give "nlnn"."""
-    return re.sub(r"\\(?:ln|log)(?:_2)?(?= )", r"\\,\g<0>\\,", formula)
+    return re.sub(r"\\(?:ln|log)(?:_2)?(?=[ (])", r"\\,\g<0>\\,", formula)
 
 
 def deck(lesson: Path) -> str:
