@@ -174,8 +174,8 @@ def _validation(setting: Setting) -> list[str]:
     return [
         f"Performance was measured as {metric_name(setting)}{source} by nested cross-validation ({folds}), beside "
         f"a model of all features and {baseline(setting)}.",
-        "A missing number got the median (in the saved model, the mean of the middle five or six values, unless five "
-        "or more shared the median), and an indicator if being missing went with the outcome. A missing label was "
+        "A missing number got the median (or, in the saved model, the mean of the middle five or six), and an "
+        "indicator if being missing went with the outcome. A missing label was "
         "a level of its own; a label or a gap that training had not met got an average of the levels. Numbers were "
         "standardised, and labels became indicators.",
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
