@@ -18,13 +18,11 @@ OUT_OF_SIGHT = "position: absolute; width: 1px; height: 1px; overflow: hidden; c
 class _Panel(ipywidgets.VBox):
     """Sliders above a picture. Both are widgets, so a page that is reloaded gets their state back from the kernel."""
 
-    def __init__(
-        self,
-        controls: list[ipywidgets.SelectionSlider],
-    ) -> None:
+    def __init__(self, controls: list[ipywidgets.SelectionSlider]) -> None:
         super().__init__()
         self.controls = controls
         self.picture = ipywidgets.Image(layout={"align_self": "flex-start"})
+        self.alt_text = ""
         self.spoken = ipywidgets.HTML()
         self.still_class = f"still-{self.model_id}"
         hide_still = ipywidgets.HTML(f"<style>.{self.still_class} {{display: none !important}}</style>")
@@ -38,12 +36,12 @@ class _Panel(ipywidgets.VBox):
 
     def set_picture(self, png: bytes, description: str) -> None:
         """An image widget has no alternative text, so a screen reader gets it from a line that is out of sight."""
-        self.picture.value = png
+        self.picture.value, self.alt_text = png, description
         self.spoken.value = f'<span style="{OUT_OF_SIGHT}">{escape(description)}</span>'
 
-    def show(self, description: str) -> None:
+    def show(self) -> None:
         """Display the widgets, and an ordinary copy of the picture that they hide for as long as they work."""
-        data, metadata = picture_output(self.picture.value, description, self.still_class)
+        data, metadata = picture_output(self.picture.value, self.alt_text, self.still_class)
         display(self)
         display(data, metadata=metadata, raw=True)
 
@@ -71,15 +69,11 @@ def slider(draw: Callable[..., Figure], start: dict[str, Any] | None = None, **c
         plt.close(figure)  # or a notebook would show one from pyplot a second time
         return as_png(figure), describe(figure)
 
-    def at_present() -> tuple[bytes, str]:
-        return drawn(*(control.value for control in controls.values()))
-
     def redraw(change: Any = None) -> None:
-        panel.set_picture(*at_present())
+        panel.set_picture(*drawn(*(control.value for control in controls.values())))
 
     panel = _Panel(list(controls.values()))
     redraw()
     for control in controls.values():
         control.observe(redraw, names="value")
-    _, description = at_present()
-    panel.show(description)
+    panel.show()

@@ -67,9 +67,14 @@ class Setting:
     units: dict[str, str] = field(default_factory=dict)
 
     @property
+    def is_series(self) -> bool:
+        """Whether the rows are in time order, by a column or by their place in the file."""
+        return self.time is not None or self.folds_in_order
+
+    @property
     def independent_units(self) -> str:
         """What a resample keeps whole, in words."""
-        if self.time or self.folds_in_order:
+        if self.is_series:
             return "blocks of time"
         return "groups of rows" if self.groups or self.folds_by_cluster else "rows"
 

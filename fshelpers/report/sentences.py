@@ -105,7 +105,7 @@ def _rows(setting: Setting) -> str:
     rows = plural(setting.rows, "row")
     if setting.subjects is not None:
         return f"{rows} from {plural(setting.subjects, 'subject')}"
-    return f"{rows} in time order" if setting.time or setting.folds_in_order else rows
+    return f"{rows} in time order" if setting.is_series else rows
 
 
 def expectation(found: Findings) -> str:
@@ -118,7 +118,7 @@ def expectation(found: Findings) -> str:
 
 def unseen_rows(setting: Setting) -> str:
     """What the folds held out."""
-    if setting.time or setting.folds_in_order:
+    if setting.is_series:
         return "later rows"
     return "new rows" if setting.groups is None else f"new subjects ({setting.groups})"
 

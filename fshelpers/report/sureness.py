@@ -151,7 +151,7 @@ def criteria(found: Findings) -> str:
             "The sample has fewer. The score allows for that, since it comes from held-out rows; but the list of "
             "features, their effects and each single prediction are less sure."
         )
-    if setting.subjects is not None or setting.time or setting.folds_in_order or setting.folds_by_cluster:
+    if setting.subjects is not None or setting.is_series or setting.folds_by_cluster:
         judgement += " This sample's rows are not independent, and so count for less."
     return (
         f"{sample} By the criteria of Riley et al. (2019), and for {basis}, a regression of all candidates needs "

@@ -162,7 +162,7 @@ def _is_no_more_accurate(found: Findings) -> bool:
 
     In a series that risk may drift, so nobody could have known it, and to fall short of it is no fault.
     """
-    if "at_horizon" not in found.tables or found.setting.time or found.setting.folds_in_order:
+    if "at_horizon" not in found.tables or found.setting.is_series:
         return False
     brier = found.tables["at_horizon"].set_index("measure").loc["Brier score"]
     return bool(brier["value"] >= brier["baseline"])
