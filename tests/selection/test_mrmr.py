@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -173,3 +175,20 @@ def test_a_table_of_constants_gives_its_reason(size):
 def test_a_bad_setting_is_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         fs.MRMRSelector(**bad).fit([[0], [1]], [0, 1])
+
+
+@pytest.mark.filterwarnings("ignore::fshelpers.selection.mrmr.remark.ChanceFeatureWarning")
+def test_the_test_of_chance_copies_a_few_features_at_a_time_and_gives_the_same_remark(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40_000, 64))
+    y = X[:, :8].sum(axis=1) > 0
+    at_once = fs.MRMRSelector(60).fit(X, y).reason_
+    monkeypatch.setattr("fshelpers.selection.mrmr.remark.MOST_COPIED_CELLS", 4 * len(X))
+    tracemalloc.start()
+    try:
+        in_parts = fs.MRMRSelector(60).fit(X, y).reason_
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert in_parts == at_once and "within chance" in in_parts
+    assert peak < X.nbytes
