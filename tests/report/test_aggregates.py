@@ -35,6 +35,11 @@ def test_every_range_has_five_rows_and_the_ends_enclose_them(kind):
             assert kind not in ("normal", "skewed") or not set(edges) & set(values)
 
 
+def test_a_cut_beside_a_value_of_two_rows_does_not_spell_it_out():
+    values = [*np.linspace(10, 20, 29), 20.83088, 20.83088, 20.83092, *np.linspace(21.2, 30, 28)]
+    assert round_cuts(values, [0.5]).tolist() == [22]
+
+
 def test_ranges_are_rounded_outward_and_a_median_is_of_several_rows():
     assert outward(31_234.56, 87_654.32) == (30_000, 90_000)
     assert outward(-0.312, 0.1) == (-0.4, 0.1)
