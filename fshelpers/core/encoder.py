@@ -168,7 +168,7 @@ def fit_encoder(
     """A fitted encoder that gives arrays, whatever output the user has configured.
 
     Positive `weights` count the rows in its medians, means and variances. In an encoder `to_keep`, a median that
-    fewer than five rows hold gives way to the mean of the middle five.
+    fewer than five rows hold gives way to the mean of the middle five or six.
     """
     return TableEncoder().set_output(transform="default")._fit(table, target, weights, to_keep)
 

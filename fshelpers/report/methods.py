@@ -19,6 +19,8 @@ CHANGES = {
 REFERENCES = {
     "Ambroise and McLachlan, 2002": "Ambroise, C. and McLachlan, G. J. (2002). Selection bias in gene extraction on "
     "the basis of microarray gene-expression data. Proceedings of the National Academy of Sciences 99, 6562–6566.",
+    "Benjamini and Hochberg, 1995": "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false discovery rate: a "
+    "practical and powerful approach to multiple testing. Journal of the Royal Statistical Society B 57, 289–300.",
     "Breiman, 2001": "Breiman, L. (2001). Random forests. Machine Learning 45, 5–32.",
     "Efron and Tibshirani, 1993": "Efron, B. and Tibshirani, R. J. (1993). An Introduction to the Bootstrap. "
     "Chapman & Hall.",
@@ -130,6 +132,12 @@ def _for_reviewers(found: Findings) -> list[str]:
         parts.append(f"Its difference from that of the covariates alone, paired by fold, was {gain}.")
     if lower_loss := gain_in_loss(found):
         parts.append(f"On the held-out {found.setting.independent_units}, {lower_loss}.")
+    if found.verdict.has_model and len(tables.get("effects", ())):
+        parts.append(
+            "Effects come from one unpenalised regression on the chosen features. The q-values for being related come "
+            "from score tests (Benjamini and Hochberg, 1995), and those for adding from Bayesian variable selection "
+            "under a sparse prior, checked by a regression."
+        )
     if len(tables.get("calibration_fit", ())):
         parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")
     if len(tables.get("subgroups", ())):
@@ -174,10 +182,10 @@ def _validation(setting: Setting) -> list[str]:
     return [
         f"Performance was measured as {metric_name(setting)}{source} by nested cross-validation ({folds}), beside "
         f"a model of all features and {baseline(setting)}.",
-        "A missing number got the median (or, in the saved model, the mean of the middle five or six), and an "
-        "indicator if being missing went with the outcome. A missing label was "
-        "a level of its own; a label or a gap that training had not met got an average of the levels. Numbers were "
-        "standardised, and labels became indicators.",
+        "A missing number got the median, and an indicator if being missing went with the outcome. To hide single "
+        "rows, the saved model has the mean of the middle five or six values where under five rows held the median. A "
+        "missing label was a level of its own; a label or a gap that training had not met got an average of the "
+        "levels. Numbers were standardised, and labels became indicators.",
         "Imputation, encoding, selection and tuning were repeated on the training rows of each fold, to avoid "
         "selection bias (Ambroise and McLachlan, 2002; Varma and Simon, 2006).",
         "The 95% intervals of the nested scores use the corrected variance for overlapping folds (Nadeau and Bengio, "

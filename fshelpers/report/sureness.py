@@ -81,7 +81,7 @@ def subgroup_verdict(found: Findings) -> str:
     if not table.dropna(subset="high")["column"].duplicated().any():
         return "Too few groups could be scored for a comparison."
     scope = "; the column “Left out” was not compared" if "left_out" in table else ""
-    return subgroup_gaps(found) or f"No group was clearly worse than another{scope}."
+    return subgroup_gaps(found) or f"No group was clearly worse than another, allowing for all pairs{scope}."
 
 
 def cohort_calibration(found: Findings) -> str:

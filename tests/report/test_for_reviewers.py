@@ -265,6 +265,8 @@ def test_the_supplement(adjusted):
     assert slope[0] < 1 < slope[1]
     assert all(words in adjusted.methods for words in ("elastic net", "ridge (L2) penalty", "0.7%", "Riley"))
     items, page = checklist(adjusted.findings), adjusted._repr_html_()
+    assert "The q-values for being related" in adjusted.methods and "<li>Benjamini, Y." in page
+    assert "<td>median</td>" in page
     assert {int(number) for item in items for number in re.findall(r"\d+", item.number)} == set(range(1, 28))
     sections = {part for item in items for part in item.section.split("; ")} - {"", "The first screen"}
     assert all(f"<h2>{section}</h2>" in page for section in sections)

@@ -116,5 +116,5 @@ def _doubts(posterior: Posterior) -> list[str]:
     if posterior.crowded:
         doubts.append("more features seem to matter than these rows can tell apart")
     if np.ptp(posterior.included.mean(axis=1), axis=0).max() > 0.7:
-        doubts.append("independent runs of the search settled on different models")
+        doubts.append("independent runs of the test settled on different models")
     return doubts
