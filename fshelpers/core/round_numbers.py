@@ -27,10 +27,12 @@ def round_cuts(values: ArrayLike, shares: ArrayLike, least: int = LEAST_ROWS) ->
         tied_from, tied_to = (np.searchsorted(ordered, ordered[first - 1], side) for side in ("left", "right"))
         # A run of equal values that would swallow the next range too gets a range of its own.
         places = [tied_from, tied_to] if tied_to >= following > first else [tied_to]
-        is_common = tied_to - tied_from >= LEAST_ROWS  # a cut that hugs a rarer value would give it away
+        is_rare = tied_to - tied_from < LEAST_ROWS
         for place in places:
             if start + least <= place <= len(ordered) - least:
-                slack = 0 if place != first and is_common else max(min(place - start, following - place) // 3, 1)
+                # The rows that a cut may pass to be rounder. One that hugs a rare value would spell it out.
+                room = max(min(place - start, following - place) // 3, 0)
+                slack = max(room, 1) if place == first else room if is_rare else 0
                 cuts.append(roundest(ordered[place - 1], ordered[min(place + slack, len(ordered) - least)]))
                 start = int(np.searchsorted(ordered, cuts[-1]))
     return np.array(cuts)

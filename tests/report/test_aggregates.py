@@ -40,6 +40,11 @@ def test_a_cut_beside_a_value_of_two_rows_does_not_spell_it_out():
     assert round_cuts(values, [0.5]).tolist() == [22]
 
 
+def test_rare_values_of_a_rating_do_not_cost_the_common_one_its_range():
+    counts = np.array([4, 4, 1, 4, 55])
+    assert round_cuts(np.repeat([1, 2, 3, 4, 5], counts), counts.cumsum()[:-1] / counts.sum()).tolist() == [3, 5]
+
+
 def test_ranges_are_rounded_outward_and_a_median_is_of_several_rows():
     assert outward(31_234.56, 87_654.32) == (30_000, 90_000)
     assert outward(-0.312, 0.1) == (-0.4, 0.1)
