@@ -135,8 +135,8 @@ def _for_reviewers(found: Findings) -> list[str]:
     if found.verdict.has_model and len(tables.get("effects", ())):
         parts.append(
             "Effects come from one unpenalised regression on the chosen features. The q-values for being related come "
-            "from score tests (Benjamini and Hochberg, 1995), and those for adding from Bayesian variable selection "
-            "under a sparse prior, checked by a regression."
+            "from score tests, adjusted for the false discovery rate (Benjamini and Hochberg, 1995), and those for "
+            "adding from Bayesian variable selection under a sparse prior, checked by a regression."
         )
     if len(tables.get("calibration_fit", ())):
         parts.append("Calibration was measured on the held-out predictions, with robust standard errors.")

@@ -22,7 +22,7 @@ TERMS = {
     "log-loss": "A measure of error that charges most for being sure and wrong.",
     "log-odds": "A probability on a scale without ends: 0 is 50%, 1 is 73% and −1 is 27%.",
     "median": "The middle value. Unless five rows share it, the mean of the middle five or six values stands for it, "
-    "so that no single row is shown. A median time to an event is rounded instead.",
+    "so that no single row is shown. A risk group's median time is rounded instead.",
     "nested": "Scored with the search repeated in each fold, so that its luck is not counted as skill.",
     "not reached": "Fewer than half of the group had the event while enough of them were followed.",
     "odds ratio": "How many times as high the odds are, which are p / (1 − p). 1 means no difference.",
