@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from fshelpers.core.disclosure import LEAST_ROWS
 
+MOST_VALUES_APART = 12  # as on a rating scale
+
 
 def round_cuts(values: ArrayLike, shares: ArrayLike, least: int = LEAST_ROWS) -> np.ndarray:
     """Round numbers that part the values into ranges of at least `least` rows, as near as may be to these quantiles.
@@ -18,6 +20,7 @@ def round_cuts(values: ArrayLike, shares: ArrayLike, least: int = LEAST_ROWS) ->
     """
     ordered = np.sort(np.asarray(values, dtype=float))
     wanted = np.unique(np.round(np.asarray(shares) * len(ordered)).astype(int))
+    is_rating = np.count_nonzero(np.diff(ordered)) < MOST_VALUES_APART
     cuts: list[float] = []
     start = 0
     for position, following in zip(wanted, np.append(wanted, len(ordered))[1:], strict=True):
@@ -27,12 +30,11 @@ def round_cuts(values: ArrayLike, shares: ArrayLike, least: int = LEAST_ROWS) ->
         tied_from, tied_to = (np.searchsorted(ordered, ordered[first - 1], side) for side in ("left", "right"))
         # A run of equal values that would swallow the next range too gets a range of its own.
         places = [tied_from, tied_to] if tied_to >= following > first else [tied_to]
-        is_rare = tied_to - tied_from < LEAST_ROWS
+        # A cut may pass a few rows to be rounder. One that hugs a rare value would spell it out.
+        may_pass = tied_to == first or (tied_to - tied_from < LEAST_ROWS and not is_rating)
         for place in places:
             if start + least <= place <= len(ordered) - least:
-                # The rows that a cut may pass to be rounder. One that hugs a rare value would spell it out.
-                room = max(min(place - start, following - place) // 3, 0)
-                slack = max(room, 1) if place == first else room if is_rare else 0
+                slack = max(min(place - start, following - place) // 3, 1) if may_pass else 0
                 cuts.append(roundest(ordered[place - 1], ordered[min(place + slack, len(ordered) - least)]))
                 start = int(np.searchsorted(ordered, cuts[-1]))
     return np.array(cuts)

@@ -9,14 +9,13 @@ import pandas as pd
 
 from fshelpers.core.disclosure import LEAST_ROWS
 from fshelpers.core.levels import natural_order
-from fshelpers.core.round_numbers import equal_shares, range_of, round_cuts, with_ends
+from fshelpers.core.round_numbers import MOST_VALUES_APART, equal_shares, range_of, round_cuts, with_ends
 from fshelpers.core.table import as_table
 from fshelpers.report.aggregates import OTHER, common_labels
 from fshelpers.report.numbers import plain_number
 
 MOST_GROUPS = 8
 ROWS_A_RANGE = 10
-MOST_VALUES_APART = 12  # whole numbers, as on a rating scale
 MISSING = "(missing)"
 
 

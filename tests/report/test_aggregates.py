@@ -38,11 +38,14 @@ def test_every_range_has_five_rows_and_the_ends_enclose_them(kind):
 def test_a_cut_beside_a_value_of_two_rows_does_not_spell_it_out():
     values = [*np.linspace(10, 20, 29), 20.83088, 20.83088, 20.83092, *np.linspace(21.2, 30, 28)]
     assert round_cuts(values, [0.5]).tolist() == [22]
+    assert round_cuts([*range(1, 10), *[21.37] * 4, 21.38, *range(23, 34)], equal_shares(5)).tolist() == [6, 22, 28]
 
 
 def test_rare_values_of_a_rating_do_not_cost_the_common_one_its_range():
     counts = np.array([4, 4, 1, 4, 55])
     assert round_cuts(np.repeat([1, 2, 3, 4, 5], counts), counts.cumsum()[:-1] / counts.sum()).tolist() == [3, 5]
+    rating = np.repeat([1, 2, 3, 4, 5], [2, 4, 2, 4, 49])
+    assert round_cuts(rating, [0.05, 0.2, 0.4, 0.6, 0.8, 0.95]).tolist() == [3, 5]
 
 
 def test_ranges_are_rounded_outward_and_a_median_is_of_several_rows():
